@@ -1,0 +1,45 @@
+"""Output files that are complete or absent, and never take the place of an input."""
+
+import os
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from earmark.errors import EarmarkError
+
+StrPath = str | os.PathLike[str]
+
+
+@contextmanager
+def whole_file(path: StrPath) -> Iterator[Path]:
+    """Give a temporary path that becomes `path` only if the block succeeds."""
+    path = Path(path)
+    if path.is_dir():
+        raise EarmarkError(f"Cannot write {path}: it is a folder. Give a file name.")
+    draft = path.with_name(f".{secrets.token_hex(4)}.part{path.suffix}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield draft
+        with draft.open("r+b") as written:
+            os.fsync(written.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise EarmarkError(
+            f"Cannot write {path}: {error.strerror or error}. "
+            "Check that the disk has room, the folder is writable and no program has the file open."
+        ) from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def refuse_overwrite(path: StrPath, inputs: Iterable[StrPath]) -> None:
+    """Raise if `path` is one of `inputs` under any name: a link, or another letter case."""
+    if not Path(path).exists():
+        return
+    target = Path(path).stat()
+    for source in inputs:
+        with suppress(OSError):
+            if os.path.samestat(target, Path(source).stat()):
+                raise EarmarkError(f"{path} is an input, so it will not be replaced. Choose another name.")

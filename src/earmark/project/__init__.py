@@ -1,0 +1,1 @@
+"""The jobs that join audio, embedders, learning, the store and formats."""
