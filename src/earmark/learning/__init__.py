@@ -1,0 +1,1 @@
+"""From arrays to decisions: classifiers, query strategies, thresholds and the audit."""

@@ -1,0 +1,41 @@
+"""What a method has learned: a snapshot that later answers never change."""
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from earmark.errors import EarmarkError
+from earmark.learning.pool import Flags, Floats, Places, Pool, blocks
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
+
+
+class Classifier(ABC):
+    """A subclass gives `predict_proba`, and the rest follows."""
+
+    def __init__(self, thresholds: Floats, *, exclusive: bool) -> None:
+        self.thresholds = thresholds
+        self.exclusive = exclusive
+
+    @abstractmethod
+    def predict_proba(self, vectors: Floats, places: Places | None = None) -> Floats:
+        """Rows by classes. With `places`, the rows are whole recordings in time order."""
+
+    def scan(self, pool: Pool, start: int, stop: int) -> Floats:
+        """The probabilities of a range of the pool's rows."""
+        probabilities = np.empty((stop - start, len(self.thresholds)), np.float32)
+        for first, last in blocks(start, stop, 4096):
+            probabilities[first - start : last - start] = self.predict_proba(pool.take(np.arange(first, last)))
+        return probabilities
+
+    def decide(self, probabilities: Floats) -> Flags:
+        """Which classes each row holds: the likeliest if they are exclusive, else those at their threshold."""
+        if self.exclusive:
+            return np.eye(len(self.thresholds), dtype=bool)[probabilities.argmax(axis=1)]
+        return probabilities >= self.thresholds
+
+    def to_onnx(self) -> "ModelProto":
+        """A graph from the "vectors" of one recording's consecutive windows to their "probabilities"."""
+        raise EarmarkError("Only the default method's classifier can be exported. Use --method default.")

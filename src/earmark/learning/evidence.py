@@ -1,0 +1,38 @@
+"""All that people have said about a pool."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from earmark.learning.pool import Floats, Rows
+
+Labels: TypeAlias = NDArray[np.int8]
+YES, NO, UNKNOWN = 1, 0, -1
+
+
+def no_rows() -> Rows:
+    return np.empty(0, np.int64)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Answers in the order that they were given, each row once.
+
+    `labels` is rows by classes, of YES, NO and UNKNOWN. A bag `(class, rows)` says that the class is
+    somewhere in those rows. Outside examples are vectors that are not in the pool, with labels of their
+    own. Excluded rows are neither asked about nor trained on.
+    """
+
+    rows: Rows
+    labels: Labels
+    bags: Sequence[tuple[int, Rows]] = ()
+    outside_vectors: Floats | None = None
+    outside_labels: Labels | None = None
+    excluded: Rows = field(default_factory=no_rows)
+
+    @classmethod
+    def empty(cls, n_classes: int) -> "Evidence":
+        return cls(no_rows(), np.empty((0, n_classes), np.int8))

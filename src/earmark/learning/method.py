@@ -1,0 +1,96 @@
+"""What the engine asks of a method: a classifier paired with a query strategy."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from earmark.learning.classifier import Classifier
+from earmark.learning.evidence import Labels
+from earmark.learning.pool import Flags, Floats, Pool, Rows
+
+
+@dataclass(frozen=True)
+class Task:
+    """What is to be learned. `validation` is vectors and their booleans, rows by classes."""
+
+    n_classes: int
+    exclusive: bool
+    seed: int = 0
+    validation: tuple[Floats, Flags] | None = None
+
+
+class Query(NamedTuple):
+    """A pool row to ask about, and why, in words for the user that do not give away the guess."""
+
+    row: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The rows, ascending, that a method may ask about: the whole pool, or a bounded part of it.
+
+    `sampled` marks those drawn evenly from the pool, which alone say what the pool is like.
+    """
+
+    pool: Pool
+    rows: Rows
+    sampled: Flags
+
+    @cached_property
+    def vectors(self) -> Floats:
+        return self.pool.take(self.rows)
+
+    def positions(self, rows: Rows) -> Rows:
+        """Where each pool row stands among the candidates, or -1."""
+        found = np.searchsorted(self.rows, rows).clip(max=len(self.rows) - 1)
+        return np.where(self.rows[found] == rows, found, -1)
+
+
+@dataclass(frozen=True)
+class Answers:
+    """The evidence with its vectors: outside examples first (their row is -1), then answers in order.
+
+    `labels` has YES, NO and UNKNOWN. There may be no answers, or none of a class, and classes may have
+    been added or answers withdrawn since the last fit.
+    """
+
+    vectors: Floats
+    labels: Labels
+    rows: Rows
+    bags: Sequence[tuple[int, Rows]] = ()
+
+
+class Method(ABC):
+    """The engine calls `look` whenever the candidates change, then `fit`, and only then `choose`.
+
+    A method that cannot serve its task raises `UsageError` when it is made.
+    """
+
+    max_rows = 20_000  # a larger pool is given as at most this many candidates
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+
+    @abstractmethod
+    def look(self, candidates: Candidates) -> None:
+        """Do the work that needs no answers, such as scaling and clustering. There is at least one row."""
+
+    @abstractmethod
+    def fit(self, answers: Answers) -> Classifier:
+        """Learn from all the answers so far."""
+
+    @abstractmethod
+    def choose(self, free: Flags, n: int, focus: int | None) -> list[Query]:
+        """Pick `n` different candidates from those marked `free`, of which there are at least `n`.
+
+        `focus` is the class that the user wants to work on, if any.
+        """
+
+    def doubts(self) -> Floats | None:
+        """For each answer of the last fit, the chance that it is wrong, if the method can tell."""
+        return None
