@@ -1,0 +1,136 @@
+"""The append-only log of answers, the imports that added to it, and other models' suggestions."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from earmark.store.database import Database
+
+Verdict = Literal["yes", "no", "unsure"]
+Purpose = Literal["label", "review", "verify", "import", "audit", "skip"]
+
+
+class Answer(NamedTuple):
+    recording_id: int
+    start_s: float
+    end_s: float
+    verdicts: Mapping[int, Verdict]  # by class id; a class that was not asked is unknown
+    person: str = ""
+    purpose: Purpose = "label"
+    reason: str = ""  # why the clip was picked
+    key: str | None = None  # a second answer with the same key is a retry
+    batch_id: int | None = None
+    at: str = ""
+    id: int = 0
+
+
+class Batch(NamedTuple):
+    """One imported table."""
+
+    id: int
+    source: Path
+    digest: str
+    at: str
+    undone: bool
+
+
+class Suggestion(NamedTuple):
+    recording_id: int
+    start_s: float
+    end_s: float
+    label: str
+    score: float | None
+    batch_id: int
+    id: int = 0
+
+
+_INSERT = (
+    f"INSERT INTO answers ({', '.join(Answer._fields[:-1])}) "
+    f"VALUES ({', '.join('?' * (len(Answer._fields) - 1))}) ON CONFLICT (key) DO NOTHING"
+)
+_WITHDRAW = "INSERT OR IGNORE INTO withdrawals (answer_id, person, key, at) SELECT id, ?, ?, ? FROM answers"
+_STANDS = "id NOT IN (SELECT answer_id FROM withdrawals)"
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+def _as_row(answer: Answer) -> tuple[object, ...]:
+    verdicts = json.dumps(dict(answer.verdicts), separators=(",", ":"))
+    return (*answer[:3], verdicts, *answer[4:-2], answer.at or _now())
+
+
+class Answers:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, answer: Answer) -> Answer:
+        """Save an answer and give it back as stored. A retry gives the first one."""
+        with self._database.transaction():
+            answer_id = self._database.run(_INSERT, *_as_row(answer))
+            return (self._select("key = ?", answer.key) or self._select("id = ?", answer_id))[0]
+
+    def add_many(self, answers: Iterable[Answer]) -> None:
+        self._database.run_many(_INSERT, map(_as_row, answers))
+
+    def standing(self, *, after: int = 0) -> list[Answer]:
+        """Those not withdrawn, oldest first."""
+        return self._select(f"id > ? AND {_STANDS} ORDER BY id", after)
+
+    def with_key(self, key: str) -> Answer | None:
+        return next(iter(self._select("key = ?", key)), None)
+
+    def count(self) -> int:
+        return int(self._database.value(f"SELECT count(*) FROM answers WHERE purpose != 'skip' AND {_STANDS}"))
+
+    def withdraw(self, answer_id: int | None = None, *, person: str, key: str | None = None) -> Answer | None:
+        """Withdraw an answer, by default the last that `person` gave, and give it. A retry does no more."""
+        with self._database.transaction():
+            if done := self._select("id = (SELECT answer_id FROM withdrawals WHERE key = ?)", key):
+                return done[0]
+            if answer_id is None:
+                where = f"person = ? AND batch_id IS NULL AND {_STANDS} ORDER BY id DESC LIMIT 1"
+                found = self._select(where, person)
+            else:
+                found = self._select(f"id = ? AND {_STANDS}", answer_id)
+            for answer in found:
+                self._database.run(f"{_WITHDRAW} WHERE id = ?", person, key, _now(), answer.id)
+            return next(iter(found), None)
+
+    def withdrawals(self, *, after: int = 0) -> list[tuple[int, int]]:
+        """Each withdrawal's own id and its answer's, oldest first."""
+        return self._database.rows("SELECT id, answer_id FROM withdrawals WHERE id > ? ORDER BY id", after)
+
+    def batches(self) -> list[Batch]:
+        rows = self._database.rows("SELECT id, source, digest, at, undone FROM batches ORDER BY id")
+        return [Batch(row[0], Path(os.fsdecode(row[1])), row[2], row[3], bool(row[4])) for row in rows]
+
+    def add_batch(self, source: Path, digest: str) -> int:
+        statement = "INSERT INTO batches (source, digest, at) VALUES (?, ?, ?)"
+        return self._database.run(statement, os.fsencode(source), digest, _now())
+
+    def undo_batch(self, batch_id: int, *, person: str = "") -> None:
+        with self._database.transaction():
+            self._database.run(f"{_WITHDRAW} WHERE batch_id = ?", person, None, _now(), batch_id)
+            self._database.run("DELETE FROM suggestions WHERE batch_id = ?", batch_id)
+            self._database.run("UPDATE batches SET undone = 1 WHERE id = ?", batch_id)
+
+    def suggestions(self) -> list[Suggestion]:
+        """The likeliest first."""
+        query = f"SELECT {', '.join(Suggestion._fields)} FROM suggestions ORDER BY score DESC, id"
+        return [Suggestion(*row) for row in self._database.rows(query)]
+
+    def add_suggestions(self, suggestions: Iterable[Suggestion]) -> None:
+        statement = f"INSERT INTO suggestions ({', '.join(Suggestion._fields[:-1])}) VALUES (?, ?, ?, ?, ?, ?)"
+        self._database.run_many(statement, (suggestion[:-1] for suggestion in suggestions))
+
+    def _select(self, where: str, *values: object) -> list[Answer]:
+        rows = self._database.rows(f"SELECT {', '.join(Answer._fields)} FROM answers WHERE {where}", *values)
+        return [
+            Answer._make((*row[:3], {int(key): said for key, said in json.loads(row[3]).items()}, *row[4:]))
+            for row in rows
+        ]
