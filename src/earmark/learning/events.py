@@ -1,0 +1,119 @@
+"""Windows merge into events, and what people said overrides what the model said.
+
+All recordings lie on one axis of whole microseconds, far apart, so that a few array operations
+serve any number of them.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Spans = NDArray[np.int64]  # rows of (start, end) on the axis
+
+_TICKS_PER_S = 1_000_000
+_RECORDING_TICKS = 1 << 42  # 50 days
+_TOUCH = 500  # a gap this short is rounding, not silence
+
+EVENT = np.dtype(
+    [
+        ("recording", np.int64),
+        ("start_s", np.float64),
+        ("end_s", np.float64),
+        ("label", np.int32),
+        ("score", np.float32),
+        ("confirmed", np.bool_),
+    ]
+)
+
+
+class Heard(NamedTuple):
+    """What people said of one class: spans that hold it, that lack it, and whole recordings that hold it."""
+
+    yes: Spans
+    no: Spans
+    somewhere: Spans
+
+
+def spans(recording: ArrayLike, start_s: ArrayLike, end_s: ArrayLike) -> Spans:
+    """Place times on the axis. Recordings are numbered from 0, and below two million in one call."""
+    ticks = np.rint(np.column_stack([np.asarray(start_s), np.asarray(end_s)]) * _TICKS_PER_S)
+    return ticks.astype(np.int64) + np.asarray(recording, np.int64).reshape(-1, 1) * _RECORDING_TICKS
+
+
+def find_events(
+    windows: Spans, scores: NDArray[np.floating], present: NDArray[np.bool_], heard: Sequence[Heard] = ()
+) -> NDArray[Any]:
+    """The events of every class, as `EVENT` records in order of recording and time.
+
+    `windows` holds all the windows of some recordings in order; `scores` and `present` are windows by
+    classes; `heard` has an item for each class. An event's score is its best window's, or 1 if confirmed.
+
+    >>> windows = spans(0, [0, 2, 4, 6], [2, 4, 6, 8])
+    >>> scores = np.array([[0.1], [0.75], [0.6], [0.2]])
+    >>> find_events(windows, scores, scores >= 0.5).tolist()
+    [(0, 2.0, 6.0, 0, 0.75, False)]
+    """
+    centres = windows[:, 0] + (windows[:, 1] - windows[:, 0]) // 2
+    found = [np.empty(0, EVENT)]
+    for label, (yes, no, somewhere) in enumerate(heard or [Heard(*[windows[:0]] * 3)] * scores.shape[1]):
+        no = _union(no)
+        flagged = np.flatnonzero(present[:, label])
+        flagged = flagged[~_meets(np.column_stack([centres[flagged] - 1, centres[flagged] + 1]), no)]
+        events = _union(np.concatenate([_subtract(_union(_runs(windows, flagged)), no), yes]))
+        unplaced = _union(somewhere[~_meets(somewhere, events)])
+        events = _union(np.concatenate([events, unplaced]))
+
+        records = np.zeros(len(events), EVENT)
+        records["recording"] = events[:, 0] // _RECORDING_TICKS
+        records["start_s"], records["end_s"] = (events % _RECORDING_TICKS / _TICKS_PER_S).T
+        records["label"] = label
+        best = np.zeros(len(events), np.float32)
+        holder = np.searchsorted(events[:, 0], centres[flagged], side="right") - 1
+        np.maximum.at(best, holder, scores[flagged, label])
+        confirmed = np.zeros(len(events), np.bool_)
+        vouched = np.concatenate([yes[:, 0], unplaced[:, 0]])
+        confirmed[np.searchsorted(events[:, 0], vouched, side="right") - 1] = True
+        records["confirmed"], records["score"] = confirmed, np.where(confirmed, 1, best)
+        # A "no" can cut off a sliver that no flagged window is centred on.
+        found.append(records[confirmed | (np.bincount(holder, minlength=len(events)) > 0)])
+    every = np.concatenate(found)
+    return every[np.lexsort((every["start_s"], every["recording"]))]
+
+
+def _runs(windows: Spans, flagged: NDArray[np.intp]) -> Spans:
+    """Each run of flagged windows, ending halfway through its overlap with the windows on either side.
+
+    A run is never trimmed to less than one window, as the sound may be anywhere in that.
+    """
+    if not len(flagged):
+        return windows[:0]
+    breaks = (np.diff(flagged) > 1) | (windows[flagged[1:], 0] > windows[flagged[:-1], 1] + _TOUCH)
+    first, last = flagged[np.r_[True, breaks]], flagged[np.r_[breaks, True]]
+    start, end = windows[first, 0], windows[last, 1]
+    spare = end - windows[first, 1]
+    before = np.where(first > 0, windows[first - 1, 1] - start, 0)
+    after = np.where(last + 1 < len(windows), end - windows[(last + 1) % len(windows), 0], 0)
+    return np.column_stack([start + before.clip(0, spare) // 2, end - after.clip(0, spare) // 2])
+
+
+def _union(parts: Spans) -> Spans:
+    """The same time as spans that are in order and do not touch."""
+    if not len(parts):
+        return parts
+    parts = parts[np.argsort(parts[:, 0], kind="stable")]
+    reach = np.maximum.accumulate(parts[:, 1])
+    breaks = parts[1:, 0] > reach[:-1] + _TOUCH
+    return np.column_stack([parts[np.r_[True, breaks], 0], reach[np.r_[breaks, True]]])
+
+
+def _meets(parts: Spans, union: Spans) -> NDArray[np.bool_]:
+    """Which of `parts` overlap a span of `union`."""
+    return np.searchsorted(union[:, 0], parts[:, 1]) > np.searchsorted(union[:, 1], parts[:, 0], side="right")
+
+
+def _subtract(union: Spans, holes: Spans) -> Spans:
+    cuts = np.unique(np.concatenate([union, holes]))
+    pieces = np.column_stack([cuts[:-1], cuts[1:]])
+    return pieces[_meets(pieces, union) & ~_meets(pieces, holes)]
