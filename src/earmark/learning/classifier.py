@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from earmark.errors import EarmarkError
-from earmark.learning.pool import Flags, Floats, Places, Pool, blocks
+from earmark.learning.pool import Flags, Floats, Places, Pool, Rows, blocks
 
 if TYPE_CHECKING:
     from onnx import ModelProto
@@ -27,8 +27,14 @@ class Classifier(ABC):
         """The probabilities of a range of the pool's rows."""
         probabilities = np.empty((stop - start, len(self.thresholds)), np.float32)
         for first, last in blocks(start, stop, 4096):
-            probabilities[first - start : last - start] = self.predict_proba(pool.take(np.arange(first, last)))
+            probabilities[first - start : last - start] = self.predict_proba(
+                pool.take(np.arange(first, last))
+            )
         return probabilities
+
+    def screen(self, pool: Pool, start: int, stop: int, classes: Rows) -> Floats:
+        """Like `scan` for a few classes, where speed matters more than exact figures."""
+        return self.scan(pool, start, stop)[:, classes]
 
     def decide(self, probabilities: Floats) -> Flags:
         """Which classes each row holds: the likeliest if they are exclusive, else those at their threshold."""

@@ -1,16 +1,18 @@
 """What the engine asks of a method: a classifier paired with a query strategy."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from earmark.learning.classifier import Classifier
 from earmark.learning.evidence import Labels
 from earmark.learning.pool import Flags, Floats, Pool, Rows
+
+Scorer: TypeAlias = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True)
@@ -56,13 +58,15 @@ class Answers:
     """The evidence with its vectors: outside examples first (their row is -1), then answers in order.
 
     `labels` has YES, NO and UNKNOWN. There may be no answers, or none of a class, and classes may have
-    been added or answers withdrawn since the last fit.
+    been added or answers withdrawn since the last fit. A hint scores vectors for a class, unaided by
+    answers.
     """
 
     vectors: Floats
     labels: Labels
     rows: Rows
     bags: Sequence[tuple[int, Rows]] = ()
+    hints: Mapping[int, Scorer] = field(default_factory=dict)
 
 
 class Method(ABC):
@@ -78,7 +82,10 @@ class Method(ABC):
 
     @abstractmethod
     def look(self, candidates: Candidates) -> None:
-        """Do the work that needs no answers, such as scaling and clustering. There is at least one row."""
+        """Do the work that needs no answers, such as scaling and clustering. There is at least one row.
+
+        It may run on a shallow copy in another thread, so it replaces attributes and mutates none.
+        """
 
     @abstractmethod
     def fit(self, answers: Answers) -> Classifier:
