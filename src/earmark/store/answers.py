@@ -51,7 +51,7 @@ _INSERT = (
     f"INSERT INTO answers ({', '.join(Answer._fields[:-1])}) "
     f"VALUES ({', '.join('?' * (len(Answer._fields) - 1))}) ON CONFLICT (key) DO NOTHING"
 )
-_WITHDRAW = "INSERT OR IGNORE INTO withdrawals (answer_id, person, key, at) SELECT id, ?, ?, ? FROM answers"
+_WITHDRAW = "INSERT OR IGNORE INTO withdrawals (answer_id, person, at) SELECT id, ?, ? FROM answers"
 _STANDS = "id NOT IN (SELECT answer_id FROM withdrawals)"
 
 
@@ -85,20 +85,20 @@ class Answers:
         return next(iter(self._select("key = ?", key)), None)
 
     def count(self) -> int:
-        return int(self._database.value(f"SELECT count(*) FROM answers WHERE purpose != 'skip' AND {_STANDS}"))
+        return int(
+            self._database.value(f"SELECT count(*) FROM answers WHERE purpose != 'skip' AND {_STANDS}")
+        )
 
-    def withdraw(self, answer_id: int | None = None, *, person: str, key: str | None = None) -> Answer | None:
-        """Withdraw an answer, by default the last that `person` gave, and give it. A retry does no more."""
+    def withdraw(self, answer_id: int | None = None, *, person: str) -> Answer | None:
+        """Withdraw an answer, by default the last that `person` gave, and give it if it stood."""
         with self._database.transaction():
-            if done := self._select("id = (SELECT answer_id FROM withdrawals WHERE key = ?)", key):
-                return done[0]
             if answer_id is None:
                 where = f"person = ? AND batch_id IS NULL AND {_STANDS} ORDER BY id DESC LIMIT 1"
                 found = self._select(where, person)
             else:
                 found = self._select(f"id = ? AND {_STANDS}", answer_id)
             for answer in found:
-                self._database.run(f"{_WITHDRAW} WHERE id = ?", person, key, _now(), answer.id)
+                self._database.run(f"{_WITHDRAW} WHERE id = ?", person, _now(), answer.id)
             return next(iter(found), None)
 
     def withdrawals(self, *, after: int = 0) -> list[tuple[int, int]]:
@@ -115,7 +115,7 @@ class Answers:
 
     def undo_batch(self, batch_id: int, *, person: str = "") -> None:
         with self._database.transaction():
-            self._database.run(f"{_WITHDRAW} WHERE batch_id = ?", person, None, _now(), batch_id)
+            self._database.run(f"{_WITHDRAW} WHERE batch_id = ?", person, _now(), batch_id)
             self._database.run("DELETE FROM suggestions WHERE batch_id = ?", batch_id)
             self._database.run("UPDATE batches SET undone = 1 WHERE id = ?", batch_id)
 
@@ -125,7 +125,9 @@ class Answers:
         return [Suggestion(*row) for row in self._database.rows(query)]
 
     def add_suggestions(self, suggestions: Iterable[Suggestion]) -> None:
-        statement = f"INSERT INTO suggestions ({', '.join(Suggestion._fields[:-1])}) VALUES (?, ?, ?, ?, ?, ?)"
+        statement = (
+            f"INSERT INTO suggestions ({', '.join(Suggestion._fields[:-1])}) VALUES (?, ?, ?, ?, ?, ?)"
+        )
         self._database.run_many(statement, (suggestion[:-1] for suggestion in suggestions))
 
     def _select(self, where: str, *values: object) -> list[Answer]:

@@ -80,8 +80,12 @@ class Classes:
     def rename(self, name: str, new_name: str) -> None:
         with self._database.transaction():
             (class_id,) = self.ids([name])
-            if any(name_key(other.name) == name_key(new_name) for other in self.all() if other.id != class_id):
-                raise UsageError(f"There is already a class {new_name!r}. Merge the two, or pick another name.")
+            if any(
+                name_key(other.name) == name_key(new_name) for other in self.all() if other.id != class_id
+            ):
+                raise UsageError(
+                    f"There is already a class {new_name!r}. Merge the two, or pick another name."
+                )
             self._database.run("UPDATE classes SET name = ? WHERE id = ?", _checked(new_name), class_id)
 
     def merge(self, name: str, into: str) -> None:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -10,7 +11,7 @@ from earmark.errors import EarmarkError
 from earmark.store.database import Database, State
 
 # "replaced": its content is no longer at its path, but its answers wait in case it turns up again.
-# "example": a sound from outside the pool, kept in the project's own folder.
+# "example": a sound from outside the pool, whose path is kept relative to the project's folder.
 Standing = Literal["current", "replaced", "example"]
 
 
@@ -33,6 +34,10 @@ class Recording(NamedTuple):
     id: int = 0  # 0 until it is stored
     file: str = ""  # the path below the indexed folders' common parent
 
+    def clock_at(self, offset_s: float) -> datetime | None:
+        """The clock time this far into the recording, if its start is known."""
+        return datetime.fromisoformat(self.clock) + timedelta(seconds=offset_s) if self.clock else None
+
 
 class Skipped(NamedTuple):
     file: str
@@ -49,6 +54,7 @@ class Totals(NamedTuple):
 
 _DESCRIPTION = Recording._fields[: Recording._fields.index("first_row")]
 _COLUMNS = ", ".join(Recording._fields[:-1])
+_MATCHES = "first_row NOT NULL AND instr(lower(CAST(path AS TEXT)), lower(?))"
 
 
 def _legible(text: str) -> str:
@@ -70,6 +76,11 @@ class Recordings:
     def roots(self) -> list[Path]:
         """The folders and single files that the user has asked to index."""
         return [Path(root) for root in self._state.get("roots", [])]
+
+    @property
+    def parent(self) -> Path:
+        """The folder that each recording's `file` is counted from."""
+        return Path(self._state.get("parent", ""))
 
     def set_roots(self, roots: Sequence[Path]) -> None:
         parent = ""
@@ -97,10 +108,15 @@ class Recordings:
     def with_fingerprint(self, fingerprint: str) -> list[Recording]:
         return self._select("fingerprint = ? AND standing != 'example' ORDER BY id", fingerprint)
 
+    def with_notes(self) -> list[Recording]:
+        return self._select("note NOT NULL AND first_row NOT NULL ORDER BY path")
+
     def matching(self, text: str, *, limit: int, offset: int = 0) -> list[Recording]:
         """A page of the indexed recordings whose path holds `text`."""
-        where = "first_row NOT NULL AND instr(lower(CAST(path AS TEXT)), lower(?)) ORDER BY path"
-        return self._select(f"{where} LIMIT ? OFFSET ?", text, limit, offset)
+        return self._select(f"{_MATCHES} ORDER BY path LIMIT ? OFFSET ?", text, limit, offset)
+
+    def count_matching(self, text: str) -> int:
+        return int(self._database.value(f"SELECT count(*) FROM recordings WHERE {_MATCHES}", text))
 
     def totals(self) -> Totals:
         query = """SELECT count(first_row), total(duration_s * (first_row NOT NULL)),
@@ -148,7 +164,10 @@ class Recordings:
     def _select(self, where: str, *values: object) -> list[Recording]:
         parent = self._parent()
         rows: list[Any] = self._database.rows(f"SELECT {_COLUMNS} FROM recordings WHERE {where}", *values)
-        return [Recording._make((Path(os.fsdecode(row[0])), *row[1:], _below(parent, row[0]))) for row in rows]
+        home = self._database.path.parent
+        return [
+            Recording._make((home / os.fsdecode(row[0]), *row[1:], _below(parent, row[0]))) for row in rows
+        ]
 
 
 def _below(parent: bytes, path: bytes) -> str:

@@ -67,7 +67,6 @@ _FIRST: Step = (
         id INTEGER PRIMARY KEY,
         answer_id INTEGER NOT NULL UNIQUE REFERENCES answers,
         person TEXT NOT NULL,
-        key TEXT UNIQUE,
         at TEXT NOT NULL
     )""",
     """CREATE TABLE suggestions (

@@ -42,9 +42,11 @@ class Shards:
             encoded[inside] = self._mapped(number, offsets[inside].max() + 1)[offsets[inside]]
         return self.codec.decode(encoded)
 
-    def dot(self, start: int, stop: int, weights: Floats) -> Floats:
-        blocks = (self._mapped(number, high)[low:high] for number, low, high in pieces(start, stop))
-        return np.concatenate([self.codec.dot(block, weights) for block in blocks])
+    def dot(self, start: int, weights: Floats, *, out: Floats) -> None:
+        """Fill `out` with the rows from `start` on, times `weights`."""
+        for number, low, high in pieces(start, start + len(out)):
+            out[: high - low] = self.codec.dot(self._mapped(number, high)[low:high], weights)
+            out = out[high - low :]
 
     def checksum(self, start: int, stop: int) -> int | None:
         """The CRC-32 of a run of rows, or None if they are not all there."""

@@ -40,7 +40,9 @@ class Store:
         """Whether `path` is one of the files that make up the project."""
         inside = path.resolve().is_relative_to(self.folder)
         top = path.resolve().relative_to(self.folder).parts[:1] if inside else ()
-        return any(name.lower().startswith(_DATABASE) or name.lower() in ("vectors", "examples") for name in top)
+        return any(
+            name.lower().startswith(_DATABASE) or name.lower() in ("vectors", "examples") for name in top
+        )
 
     def transaction(self) -> AbstractContextManager[None]:
         """Save all of the block's writes or none. Other threads and processes wait, so keep it short."""

@@ -1,0 +1,52 @@
+"""The `earmark` command: joins the commands, and turns errors into messages and exit statuses."""
+
+import io
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from earmark.cli.options import note, say
+from earmark.errors import EarmarkError, UsageError
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+export = typer.Typer(no_args_is_help=True, help="Write out the answers, their clips or the model.")
+for name in ("label", "index", "status", "tables", "search", "results", "models", "simulate"):
+    if find_spec(f"earmark.cli.{name}"):
+        module = import_module(f"earmark.cli.{name}")
+        app.add_typer(module.commands)
+        if hasattr(module, "exports"):
+            export.add_typer(module.exports)
+app.add_typer(export, name="export")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        say(f"earmark {version('earmark')}")
+        raise typer.Exit
+
+
+@app.callback()
+def earmark(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Teach a computer a new sound from a few key presses. To try it, run `earmark demo`."""
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack a name's letters
+    try:
+        app(arguments, prog_name="earmark")
+    except (EarmarkError, OSError) as error:
+        note(f"Error: {error}")
+        sys.exit(2 if isinstance(error, UsageError) else 1)
