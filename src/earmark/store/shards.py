@@ -4,6 +4,7 @@ import mmap
 import os
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,6 +15,8 @@ from earmark.errors import EarmarkError
 from earmark.store.codec import Codec, Floats, Rows
 
 SHARD_ROWS = 2**17
+_THREAD_ROWS = 2**13
+_THREADS = min(4, os.cpu_count() or 1)  # more would only wait for memory
 
 
 def pieces(start: int, stop: int) -> Iterator[tuple[int, int, int]]:
@@ -36,7 +39,7 @@ class Shards:
 
     def take(self, rows: NDArray[np.int64]) -> Floats:
         numbers, offsets = np.divmod(rows, SHARD_ROWS)
-        encoded = np.empty((len(rows), self.codec.row_bytes), np.uint8)
+        encoded = np.empty((len(rows), self.codec.row_bytes), np.int8)
         for number in np.unique(numbers).tolist():
             inside = numbers == number
             encoded[inside] = self._mapped(number, offsets[inside].max() + 1)[offsets[inside]]
@@ -44,9 +47,14 @@ class Shards:
 
     def dot(self, start: int, weights: Floats, *, out: Floats) -> None:
         """Fill `out` with the rows from `start` on, times `weights`."""
-        for number, low, high in pieces(start, start + len(out)):
-            out[: high - low] = self.codec.dot(self._mapped(number, high)[low:high], weights)
-            out = out[high - low :]
+        blocks = [
+            self._mapped(number, high)[first : min(first + _THREAD_ROWS, high)]
+            for number, low, high in pieces(start, start + len(out))
+            for first in range(low, high, _THREAD_ROWS)
+        ]
+        with ThreadPoolExecutor(_THREADS) as threads:
+            each = threads.map if len(blocks) > 1 else map
+            np.concatenate([out[:0], *each(lambda rows: self.codec.dot(rows, weights), blocks)], out=out)
 
     def checksum(self, start: int, stop: int) -> int | None:
         """The CRC-32 of a run of rows, or None if they are not all there."""
@@ -90,7 +98,7 @@ class Shards:
                 raise MissingRows(f"{path} is missing or cut short. Run `earmark index` to rebuild it.")
             with path.open("rb") as file:
                 mapping = mmap.mmap(file.fileno(), count * row_bytes, access=mmap.ACCESS_READ)
-            rows = self._maps[number] = np.frombuffer(mapping, np.uint8).reshape(count, row_bytes)
+            rows = self._maps[number] = np.frombuffer(mapping, np.int8).reshape(count, row_bytes)
         return rows
 
 
