@@ -1,0 +1,50 @@
+"""What identifies an embedder, and what it is made of."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+GRAPHS = ("front", "network", "head")
+
+
+@dataclass(frozen=True)
+class EmbedderSpec:
+    """Equal specs give the same vectors, wherever the weights lie."""
+
+    name: str
+    weights: str | None = field(default=None, compare=False)  # the user's own file, if any
+    sha256: str | None = None  # of the weights, published or the user's own
+
+
+class Framing(NamedTuple):
+    """How a front end cuts a waveform into frames, in samples."""
+
+    hop: int
+    length: int
+    centred: bool
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """An embedder as plain data. The graphs are serialised ONNX models."""
+
+    rate_hz: int
+    top_hz: float
+    depths: tuple[int, ...]
+    min_samples: int  # a shorter window is repeated
+    max_samples: int  # a longer one is embedded in pieces, and their vectors averaged
+    framing: Framing | None  # None for a network from elsewhere, which takes one window at a time
+    front: bytes = field(repr=False)  # waveform to log_mel; empty if the network takes the waveform
+    network: bytes = field(repr=False)  # log_mel to vectors
+    head: bytes = field(default=b"", repr=False)  # vectors and names to logits
+    centre: tuple[float, ...] = field(default=(), repr=False)
+    spread: tuple[float, ...] = field(default=(), repr=False)
+
+    def figures(self) -> dict[str, Any]:
+        """All but the graphs, fit for JSON."""
+        return {name: value for name, value in vars(self).items() if name not in GRAPHS}
+
+    @classmethod
+    def from_figures(cls, figures: dict[str, Any], **graphs: bytes) -> "Blueprint":
+        fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in figures.items()}
+        fields["framing"] = fields["framing"] and Framing(*fields["framing"])
+        return cls(**fields | graphs)

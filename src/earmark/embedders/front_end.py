@@ -1,0 +1,127 @@
+"""The log-mel spectrogram that every network starts from, as an ONNX graph."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from earmark.embedders.blueprint import Blueprint, Framing
+from earmark.embedders.graph import Graph, Tensor
+
+Array = NDArray[Any]
+RADIX = 16  # the length of the transform's second stage; it divides every FFT and taper length
+BAND_GROUPS = 4
+
+
+def hann(length: int, *, periodic: bool = True) -> Array:
+    return np.hanning(length + periodic)[:length]
+
+
+def htk_filters(count: int, low_hz: float, high_hz: float, rate_hz: int, fft: int) -> Array:
+    """Triangles of height one, evenly spaced and straight-sided in mels: bands by bins."""
+    low, high, *bins = np.log1p(np.r_[low_hz, high_hz, np.fft.rfftfreq(fft, 1 / rate_hz)] / 700)
+    return _triangles(np.linspace(low, high, count + 2), np.array(bins))
+
+
+def slaney_filters(count: int, low_hz: float, high_hz: float, rate_hz: int, fft: int) -> Array:
+    """Triangles of equal area, spaced linearly below 1 kHz and logarithmically above."""
+    step = np.log(6.4) / 27
+    low, high = (hz * 0.015 if hz < 1000 else 15 + np.log(hz / 1000) / step for hz in (low_hz, high_hz))
+    mels = np.linspace(low, high, count + 2)
+    corners = np.where(mels < 15, mels / 0.015, 1000 * np.exp((mels - 15) * step))
+    heights: Array = 2 / (corners[2:] - corners[:-2])
+    filters: Array = _triangles(corners, np.fft.rfftfreq(fft, 1 / rate_hz)) * heights[:, None]
+    return filters
+
+
+def _triangles(corners: Array, bins: Array) -> Array:
+    return np.array([np.interp(bins, corners[i : i + 3], [0, 1, 0]) for i in range(len(corners) - 2)])
+
+
+@dataclass(frozen=True)
+class LogMel:
+    """`ln(max(filters @ spectrum + offset, floor))`, shaped windows by bands by frames."""
+
+    rate_hz: int
+    taper: Array
+    hop: int
+    filters: Array
+    centred: bool = True
+    pre_emphasis: float = 0.0
+    power: bool = True  # or else magnitude
+    offset: float = 0.0
+    floor: float = 0.0
+
+    def feeding(
+        self,
+        network: Callable[[Tensor], Tensor],
+        depths: Sequence[int],
+        *,
+        min_s: float = 0.1,
+        max_s: float = 30.0,
+        head: bytes = b"",
+    ) -> Blueprint:
+        """The embedder that passes this spectrogram through `network`."""
+        spectrogram = ["windows", len(self.filters), "frames"]
+        front = self._spectrogram(Graph("front").input("waveform", ["windows", "samples"]))
+        vectors = network(Graph("network").input("log_mel", spectrogram))
+        return Blueprint(
+            rate_hz=self.rate_hz,
+            top_hz=float(np.flatnonzero(self.filters.any(axis=0))[-1] * self.rate_hz / self._fft),
+            depths=tuple(depths),
+            min_samples=round(min_s * self.rate_hz),
+            max_samples=round(max_s * self.rate_hz),
+            framing=Framing(self.hop, len(self.taper), self.centred),
+            front=front.model("log_mel", spectrogram).SerializeToString(),
+            network=vectors.model("vectors", ["windows", sum(depths)]).SerializeToString(),
+            head=head,
+        )
+
+    @property
+    def _fft(self) -> int:
+        return 2 * (int(self.filters.shape[1]) - 1)
+
+    def _spectrogram(self, waveform: Tensor) -> Tensor:
+        if self.pre_emphasis:
+            waveform = waveform.cut(1, 1) - waveform.cut(1, 0, -1) * self.pre_emphasis
+        spectrum, row_of_bin = self._power(self._frames(waveform))
+        if not self.power:
+            spectrum = spectrum.op("Sqrt")
+        groups = []
+        for filters in np.array_split(self.filters, BAND_GROUPS):  # each group touches few of the bins
+            bins = np.flatnonzero(filters.any(axis=0))
+            groups.append(filters[:, bins] @ spectrum.op("Gather", row_of_bin[bins], axis=1))
+        bands = waveform.graph.join(groups)
+        return (bands + self.offset if self.offset else bands.op("Max", self.floor)).op("Log")
+
+    def _frames(self, waveform: Tensor) -> Tensor:
+        """Tapered frames: windows by samples by frames."""
+        length, hop = len(self.taper), self.hop
+        hops = -(-length // hop)
+        margin = length // 2 if self.centred else 0
+        padded = waveform.op("Pad", [0, margin, 0, margin + hops * hop - length], mode="reflect")
+        columns = padded.cut(1, 0, padded.length(1) / hop * hop).reshape(0, -1, hop).transpose(0, 2, 1)
+        shifted = [columns.cut(2, i, i + 1 - hops or None).cut(1, 0, length - i * hop) for i in range(hops)]
+        return waveform.graph.join(shifted) * self.taper[:, None]
+
+    def _power(self, frames: Tensor) -> tuple[Tensor, Array]:
+        """The power spectrum with its bins shuffled, and the row that holds each bin.
+
+        ONNX Runtime's own transform is slow, so this is one Cooley-Tukey step as two matrix products.
+        The first transforms every RADIX-th sample; the second combines those RADIX short transforms.
+        """
+        fft, short = self._fft, self._fft // RADIX
+        residues, taps = np.arange(short // 2 + 1), np.arange(len(self.taper) // RADIX)
+        first = np.exp(-2j * np.pi * np.outer(residues, taps) / short)
+        first = np.stack([first.real, first.imag], axis=1).reshape(-1, len(taps))
+        bins = residues[:, None] + short * np.arange(RADIX)
+        second = np.exp(-2j * np.pi * bins[:, :, None] * np.arange(RADIX) / fft)
+        second = np.block([[second.real, -second.imag], [second.imag, second.real]])
+
+        partial = (first @ frames.reshape(0, len(taps), -1)).reshape(0, len(residues), 2 * RADIX, -1)
+        parts = second @ partial
+        power = (parts * parts).reshape(0, 0, 2, -1).op("ReduceSum", [2], keepdims=0)
+        _, row_of_bin = np.unique(np.minimum(bins, fft - bins), return_index=True)  # real input: mirrored
+        return power.reshape(0, bins.size, -1), row_of_bin

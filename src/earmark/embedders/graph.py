@@ -1,0 +1,135 @@
+"""Write an ONNX graph as arithmetic on tensors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+import onnx
+from numpy.typing import ArrayLike, NDArray
+from onnx import helper, numpy_helper
+
+OPSET = 18
+IR_VERSION = 9
+FLOAT, INT64 = onnx.TensorProto.FLOAT, onnx.TensorProto.INT64
+Operand: TypeAlias = "Tensor | ArrayLike"
+Shape = Sequence[int | str]
+
+
+@dataclass
+class Graph:
+    """The nodes made so far. Names start with the graph's own, so that graphs can be joined."""
+
+    name: str
+    inputs: list[onnx.ValueInfoProto] = field(default_factory=list)
+    nodes: list[onnx.NodeProto] = field(default_factory=list)
+    constants: list[onnx.TensorProto] = field(default_factory=list)
+    opsets: dict[str, int] = field(default_factory=lambda: {"": OPSET})
+    functions: list[onnx.FunctionProto] = field(default_factory=list)
+
+    def input(self, name: str, shape: Shape, kind: int = FLOAT) -> "Tensor":
+        self.inputs.append(helper.make_tensor_value_info(name, kind, shape))
+        return Tensor(self, name)
+
+    def op(self, kind: str, *operands: Operand, **attributes: Any) -> "Tensor":
+        """Add a node. Whole numbers among its operands become int64 constants, and others float32."""
+        names = [(x if isinstance(x, Tensor) else self.constant(x)).name for x in operands]
+        output = f"{self.name}/{kind}{len(self.nodes)}"
+        self.nodes.append(helper.make_node(kind, names, [output], output, **attributes))
+        return Tensor(self, output)
+
+    def constant(self, values: ArrayLike) -> "Tensor":
+        array = np.asarray(values)
+        array = array.astype(np.int64 if array.dtype.kind in "iu" else np.float32)
+        self.constants.append(numpy_helper.from_array(array, f"{self.name}/constant{len(self.constants)}"))
+        return Tensor(self, self.constants[-1].name)
+
+    def join(self, tensors: Sequence[Operand], axis: int = 1) -> "Tensor":
+        return self.op("Concat", *tensors, axis=axis)
+
+    def include(self, model: onnx.ModelProto, source: "Tensor") -> "Tensor":
+        """Apply a model of one input and one output to `source`."""
+        if any(not opset.domain and opset.version < OPSET for opset in model.opset_import):
+            model = onnx.version_converter.convert_version(model, OPSET)
+        for opset in model.opset_import:
+            self.opsets[opset.domain] = max(opset.version, self.opsets.get(opset.domain, 0))
+        self.functions += model.functions
+        inner = onnx.compose.add_prefix_graph(model.graph, f"{self.name}/{len(self.nodes)}/")
+        self.nodes += [helper.make_node("Identity", [source.name], [inner.input[0].name]), *inner.node]
+        self.constants += inner.initializer
+        return Tensor(self, inner.output[0].name)
+
+
+@dataclass(frozen=True)
+class Tensor:
+    """One value in a graph."""
+
+    graph: Graph
+    name: str
+    __array_ufunc__ = None  # so that `array @ tensor` comes here
+
+    def op(self, kind: str, *operands: Operand, **attributes: Any) -> "Tensor":
+        return self.graph.op(kind, self, *operands, **attributes)
+
+    def __add__(self, other: Operand) -> "Tensor":
+        return self.op("Add", other)
+
+    def __sub__(self, other: Operand) -> "Tensor":
+        return self.op("Sub", other)
+
+    def __mul__(self, other: Operand) -> "Tensor":
+        return self.op("Mul", other)
+
+    def __truediv__(self, other: Operand) -> "Tensor":
+        return self.op("Div", other)
+
+    def __matmul__(self, other: Operand) -> "Tensor":
+        return self.op("MatMul", other)
+
+    def __rmatmul__(self, other: ArrayLike) -> "Tensor":
+        return self.graph.op("MatMul", other, self)
+
+    def cut(self, axis: int, start: int = 0, stop: "int | Tensor | None" = None) -> "Tensor":
+        """The slice `start:stop` of one axis."""
+        end = stop if isinstance(stop, Tensor) else [np.iinfo(np.int64).max if stop is None else stop]
+        return self.op("Slice", [start], end, [axis])
+
+    def length(self, axis: int) -> "Tensor":
+        return self.op("Shape", start=axis, end=axis + 1)
+
+    def reshape(self, *shape: "int | Tensor") -> "Tensor":
+        """0 keeps an axis as it is, and -1 takes what is left."""
+        sizes = [size for size in shape if isinstance(size, int)]
+        if len(sizes) == len(shape):
+            return self.op("Reshape", sizes)
+        return self.op("Reshape", self.graph.join([[x] if isinstance(x, int) else x for x in shape], 0))
+
+    def transpose(self, *order: int) -> "Tensor":
+        return self.op("Transpose", perm=order)
+
+    def mean(self, *axes: int, keep: bool = False) -> "Tensor":
+        return self.op("ReduceMean", axes, keepdims=int(keep))
+
+    def max(self, *axes: int, keep: bool = False) -> "Tensor":
+        return self.op("ReduceMax", axes, keepdims=int(keep))
+
+    def dense(self, weight: NDArray[Any], bias: NDArray[Any]) -> "Tensor":
+        return self @ weight.T + bias
+
+    def conv(self, weight: NDArray[Any], bias: NDArray[Any], stride: int = 1, groups: int = 1) -> "Tensor":
+        """A convolution padded by half its kernel."""
+        halves = [size // 2 for size in weight.shape[2:]]
+        return self.op("Conv", weight, bias, strides=[stride] * len(halves), pads=halves * 2, group=groups)
+
+    def model(self, name: str, shape: Shape) -> onnx.ModelProto:
+        """The graph with this tensor as its output."""
+        graph = self.graph
+        nodes = [*graph.nodes, helper.make_node("Identity", [self.name], [name])]
+        output = helper.make_tensor_value_info(name, FLOAT, shape)
+        return helper.make_model(
+            helper.make_graph(nodes, graph.name, graph.inputs, [output], graph.constants),
+            opset_imports=[helper.make_opsetid(*opset) for opset in graph.opsets.items()],
+            functions=graph.functions,
+            ir_version=IR_VERSION,
+            producer_name="earmark",
+        )

@@ -1,0 +1,39 @@
+"""Layers that several networks share, read from a checkpoint by name."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from earmark.embedders.checkpoints import Weights
+from earmark.embedders.front_end import Array
+from earmark.embedders.graph import INT64, Graph, Tensor
+from earmark.embedders.names import AUDIOSET_SOUNDS
+
+
+def parameters(weights: Weights, layer: str) -> tuple[Array, Array]:
+    return weights[f"{layer}.weight"], weights[f"{layer}.bias"]
+
+
+def batch_norm(weights: Weights, layer: str, epsilon: float) -> tuple[Array, Array]:
+    """A batch norm as the scale and shift of each channel."""
+    gain, bias = parameters(weights, layer)
+    scale = gain / np.sqrt(weights[f"{layer}.running_var"].astype(np.float64) + epsilon)
+    return scale, bias - scale * weights[f"{layer}.running_mean"]
+
+
+def folded(weights: Weights, conv: str, norm: str, epsilon: float) -> tuple[Array, Array]:
+    """The weight and bias of a convolution that does the work of the batch norm after it too."""
+    scale, shift = batch_norm(weights, norm, epsilon)
+    return weights[f"{conv}.weight"] * scale[:, None, None, None], shift
+
+
+def naming_head(weights: Weights, output_layer: str, hidden: Callable[[Tensor], Tensor]) -> bytes:
+    """A graph from vectors to the logits of the chosen outputs alone; empty unless they are AudioSet's."""
+    if len(weights.get(f"{output_layer}.bias", ())) != AUDIOSET_SOUNDS:
+        return b""
+    graph = Graph("head")
+    features = hidden(graph.input("vectors", ["windows", "width"]))
+    names = graph.input("names", ["names"], INT64)
+    weight, bias = (graph.op("Gather", values, names) for values in parameters(weights, output_layer))
+    logits = features.op("Gemm", weight, bias, transB=1)
+    return logits.model("logits", ["windows", "names"]).SerializeToString()

@@ -1,0 +1,1 @@
+"""One file for each model. Its `build` turns the weights, if it has any, into a blueprint."""
