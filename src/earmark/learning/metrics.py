@@ -1,0 +1,58 @@
+"""Scores of a classifier against the truth, and their spread over runs."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from earmark.learning.pool import Flags, Floats
+
+Numbers = NDArray[np.float64]
+THRESHOLDS = np.arange(1, 100, dtype=np.float32) / 100
+
+
+def f_measure(predicted: Flags, truth: Flags) -> Numbers:
+    """F1 along the last axis."""
+    total = predicted.sum(axis=-1) + truth.sum(axis=-1)
+    return np.asarray(2 * (predicted & truth).sum(axis=-1) / np.maximum(total, 1))
+
+
+def average_precision(scores: Floats, truth: Flags) -> float:
+    """The mean, over positives, of the precision among the rows that score at least as high."""
+    positives = np.sort(scores[truth])
+    found = len(positives) - np.searchsorted(positives, positives)
+    flagged = len(scores) - np.searchsorted(np.sort(scores), positives)
+    return float(np.mean(found / flagged))
+
+
+def best_threshold(scores: Floats, truth: Flags) -> float:
+    """The hundredth with the best F1, averaged over runs; the middle one of a tie. Both are runs by rows."""
+    means = f_measure(scores >= THRESHOLDS[:, None, None], truth).mean(axis=1)
+    tied = np.flatnonzero(means >= means.max() - 1e-12)
+    return round(float(THRESHOLDS[tied[len(tied) // 2]]), 2)
+
+
+def score(
+    chances: Floats, decided: Flags, truth: Flags, counted: Flags, *, exclusive: bool
+) -> dict[str, float]:
+    """The main score first. All are rows by classes, and a class with no counted positive is left out."""
+    classes = np.flatnonzero((truth & counted).any(axis=0))
+    chance, guess, real = ([table[counted[:, c], c] for c in classes] for table in (chances, decided, truth))
+    if exclusive:
+        hits, sizes = (decided & truth & counted).sum(axis=0), (truth & counted).sum(axis=0)
+        return {
+            "macro_recall": float(np.mean(hits[classes] / sizes[classes])),
+            "accuracy": float(hits.sum() / sizes.sum()),
+        }
+    return {
+        "average_precision": float(np.mean(list(map(average_precision, chance, real)))),
+        "f1": float(np.mean(list(map(f_measure, guess, real)))),
+    }
+
+
+def mean_and_margin(runs: Numbers) -> tuple[Numbers, Numbers]:
+    """The mean over the first axis, and half the width of its 95% Student's t interval (NaN for one run)."""
+    from scipy.special import stdtrit
+
+    mean = runs.mean(axis=0)
+    if len(runs) < 2:
+        return mean, np.full_like(mean, np.nan)
+    return mean, stdtrit(len(runs) - 1, 0.975) * runs.std(axis=0, ddof=1) / np.sqrt(len(runs))
