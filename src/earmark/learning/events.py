@@ -49,6 +49,7 @@ def find_events(
 
     `windows` holds all the windows of some recordings in order; `scores` and `present` are windows by
     classes; `heard` has an item for each class. An event's score is its best window's, or 1 if confirmed.
+    Where a yes and a no overlap, the yes stands, unless the no lies inside it.
 
     >>> windows = spans(0, [0, 2, 4, 6], [2, 4, 6, 8])
     >>> scores = np.array([[0.1], [0.75], [0.6], [0.2]])
@@ -58,7 +59,7 @@ def find_events(
     centres = windows[:, 0] + (windows[:, 1] - windows[:, 0]) // 2
     found = [np.empty(0, EVENT)]
     for label, (yes, no, somewhere) in enumerate(heard or [Heard(*[windows[:0]] * 3)] * scores.shape[1]):
-        no = _union(no)
+        yes, no = _subtract(_union(yes), _union(no[_within(no, yes)])), _union(no)
         flagged = np.flatnonzero(present[:, label])
         flagged = flagged[~_meets(np.column_stack([centres[flagged] - 1, centres[flagged] + 1]), no)]
         events = _union(np.concatenate([_subtract(_union(_runs(windows, flagged)), no), yes]))
@@ -111,6 +112,14 @@ def _union(parts: Spans) -> Spans:
 def _meets(parts: Spans, union: Spans) -> NDArray[np.bool_]:
     """Which of `parts` overlap a span of `union`."""
     return np.searchsorted(union[:, 0], parts[:, 1]) > np.searchsorted(union[:, 1], parts[:, 0], side="right")
+
+
+def _within(parts: Spans, others: Spans) -> NDArray[np.bool_]:
+    """Which of `parts` lie inside one of `others`."""
+    others = others[np.argsort(others[:, 0])]
+    reach = np.r_[-1, np.maximum.accumulate(others[:, 1])]
+    inside: NDArray[np.bool_] = reach[np.searchsorted(others[:, 0], parts[:, 0], side="right")] >= parts[:, 1]
+    return inside
 
 
 def _subtract(union: Spans, holes: Spans) -> Spans:

@@ -1,0 +1,87 @@
+"""Events for each recorded hour, by site and time.
+
+Times are read off each recording's own clock, whatever its zone: an animal keeps local hours. Effort
+is split where a recording crosses an hour, and an event counts in the hour in which it starts.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from earmark.learning.pool import Rows
+
+_HOUR_S = 3_600
+_EPOCH = datetime(1970, 1, 1)
+
+
+class Effort(NamedTuple):
+    """One recording."""
+
+    site: int
+    clock: datetime | None
+    duration_s: float
+    covered: float = 1.0  # the share of it that lies in windows
+
+
+@dataclass(frozen=True)
+class Rates:
+    """A row for each site and period that was recorded, in order. What has no row has no recording."""
+
+    site: Rows
+    period: Rows
+    hours: NDArray[np.float64]
+    events: Rows  # rows by classes
+
+    def rows(self) -> Iterator[tuple[int, int, float, list[int]]]:
+        columns = (self.site, self.period, self.hours, self.events)
+        return zip(*(column.tolist() for column in columns), strict=True)
+
+
+class Activity(NamedTuple):
+    sites: Rates
+    hours: Rates  # periods are hours of the day
+    dates: Rates  # periods are days since 1970
+
+
+def activity(efforts: Sequence[Effort], events: NDArray[Any], n_classes: int) -> Activity:
+    """Count `EVENT` records, whose recordings are indices of `efforts`."""
+    site = np.array([effort.site for effort in efforts], np.int64)
+    duration_s = np.array([effort.duration_s for effort in efforts])
+    covered = np.array([effort.covered for effort in efforts])
+    start_s = np.array([_wall_seconds(effort.clock) for effort in efforts])
+
+    # A piece is the part of a recording within one hour of the clock.
+    dated = ~np.isnan(start_s)
+    first = np.where(dated, start_s // _HOUR_S, 0).astype(np.int64)
+    pieces = np.where(dated, np.ceil((start_s + duration_s) / _HOUR_S) - first, 0).astype(np.int64)
+    first_piece = np.cumsum(pieces) - pieces
+    whose = np.repeat(np.arange(len(efforts)), pieces)
+    hour = first[whose] + np.arange(len(whose)) - first_piece[whose]
+    edges_s = (np.column_stack([hour, hour + 1]) * _HOUR_S - start_s[whose, None]).clip(
+        0, duration_s[whose, None]
+    )
+    recorded = np.diff(edges_s)[:, 0] * covered[whose] / _HOUR_S
+
+    timed = events[dated[events["recording"]]]
+    home = timed["recording"]
+    offset = ((start_s[home] + timed["start_s"]) // _HOUR_S).astype(np.int64) - first[home]
+    piece = first_piece[home] + np.minimum(offset, pieces[home] - 1)
+
+    def count(site: Rows, period: Rows, hours: NDArray[np.float64], holder: Rows, label: Rows) -> Rates:
+        keys, group = np.unique(np.column_stack([site, period]), axis=0, return_inverse=True)
+        counts = np.bincount(group[holder] * n_classes + label, minlength=len(keys) * n_classes)
+        return Rates(*keys.T, np.bincount(group, hours), counts.reshape(len(keys), n_classes))
+
+    return Activity(
+        count(site, site * 0, duration_s * covered / _HOUR_S, events["recording"], events["label"]),
+        count(site[whose], hour % 24, recorded, piece, timed["label"]),
+        count(site[whose], hour // 24, recorded, piece, timed["label"]),
+    )
+
+
+def _wall_seconds(clock: datetime | None) -> float:
+    return np.nan if clock is None else (clock.replace(tzinfo=None) - _EPOCH).total_seconds()
