@@ -1,5 +1,6 @@
 """The log-mel spectrogram that every network starts from, as an ONNX graph."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,11 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.embedders.blueprint import Blueprint, Framing
-from earmark.embedders.graph import Graph, Tensor
+from earmark.embedders.graph import END, Graph, Tensor
 
 Array = NDArray[Any]
-RADIX = 16  # the length of the transform's second stage; it divides every FFT and taper length
-BAND_GROUPS = 4
+BAND_GROUPS = 8
 
 
 def hann(length: int, *, periodic: bool = True) -> Array:
@@ -103,25 +103,30 @@ class LogMel:
         margin = length // 2 if self.centred else 0
         padded = waveform.op("Pad", [0, margin, 0, margin + hops * hop - length], mode="reflect")
         columns = padded.cut(1, 0, padded.length(1) / hop * hop).reshape(0, -1, hop).transpose(0, 2, 1)
-        shifted = [columns.cut(2, i, i + 1 - hops or None).cut(1, 0, length - i * hop) for i in range(hops)]
+        ends = [(length - i * hop, i + 1 - hops or END) for i in range(hops)]
+        shifted = [columns.op("Slice", [0, i], end, [1, 2]) for i, end in enumerate(ends)]
         return waveform.graph.join(shifted) * self.taper[:, None]
 
     def _power(self, frames: Tensor) -> tuple[Tensor, Array]:
         """The power spectrum with its bins shuffled, and the row that holds each bin.
 
-        ONNX Runtime's own transform is slow, so this is one Cooley-Tukey step as two matrix products.
-        The first transforms every RADIX-th sample; the second combines those RADIX short transforms.
+        ONNX Runtime's own transform is slow, so this is Cooley and Tukey's as three matrix products.
+        The first transforms each of the interleaved short sequences in a frame; the others combine
+        them. With frames along the last axis, nothing is transposed in between.
         """
-        fft, short = self._fft, self._fft // RADIX
-        residues, taps = np.arange(short // 2 + 1), np.arange(len(self.taper) // RADIX)
-        first = np.exp(-2j * np.pi * np.outer(residues, taps) / short)
-        first = np.stack([first.real, first.imag], axis=1).reshape(-1, len(taps))
-        bins = residues[:, None] + short * np.arange(RADIX)
-        second = np.exp(-2j * np.pi * bins[:, :, None] * np.arange(RADIX) / fft)
-        second = np.block([[second.real, -second.imag], [second.imag, second.real]])
-
-        partial = (first @ frames.reshape(0, len(taps), -1)).reshape(0, len(residues), 2 * RADIX, -1)
-        parts = second @ partial
+        radices = (4, 4) if len(self.taper) % 32 else (4, 8)
+        size, taps = self._fft // math.prod(radices), len(self.taper) // math.prod(radices)
+        bins = np.arange(size // 2 + 1)  # the rest mirror these, since the input is real
+        turns = np.exp(-2j * np.pi * np.outer(bins, np.arange(taps)) / size)
+        parts = np.stack([turns.real, turns.imag], axis=1).reshape(-1, taps) @ frames.reshape(0, taps, -1)
+        for stage, radix in enumerate(radices, 1):
+            groups, bins, size = len(bins), np.add.outer(bins, size * np.arange(radix)), size * radix
+            turns = np.exp(-2j * np.pi * np.multiply.outer(bins, np.arange(radix)) / size)
+            real, imaginary = np.block([turns.real, -turns.imag]), np.block([turns.imag, turns.real])
+            # The next stage needs each bin's two parts together, while the power is quicker with them apart.
+            product = np.stack([real, imaginary], axis=1 if stage == len(radices) else 2)
+            parts = product.reshape(groups, 2 * radix, -1) @ parts.reshape(0, groups, 2 * radix, -1)
+            bins = bins.ravel()
         power = (parts * parts).reshape(0, 0, 2, -1).op("ReduceSum", [2], keepdims=0)
-        _, row_of_bin = np.unique(np.minimum(bins, fft - bins), return_index=True)  # real input: mirrored
-        return power.reshape(0, bins.size, -1), row_of_bin
+        _, row_of_bin = np.unique(np.minimum(bins, size - bins), return_index=True)
+        return power.reshape(0, len(bins), -1), row_of_bin

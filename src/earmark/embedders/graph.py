@@ -11,6 +11,7 @@ from onnx import helper, numpy_helper
 
 OPSET = 18
 IR_VERSION = 9
+END = np.iinfo(np.int64).max  # of a slice
 FLOAT, INT64 = onnx.TensorProto.FLOAT, onnx.TensorProto.INT64
 Operand: TypeAlias = "Tensor | ArrayLike"
 Shape = Sequence[int | str]
@@ -89,10 +90,9 @@ class Tensor:
     def __rmatmul__(self, other: ArrayLike) -> "Tensor":
         return self.graph.op("MatMul", other, self)
 
-    def cut(self, axis: int, start: int = 0, stop: "int | Tensor | None" = None) -> "Tensor":
+    def cut(self, axis: int, start: int = 0, stop: "int | Tensor" = END) -> "Tensor":
         """The slice `start:stop` of one axis."""
-        end = stop if isinstance(stop, Tensor) else [np.iinfo(np.int64).max if stop is None else stop]
-        return self.op("Slice", [start], end, [axis])
+        return self.op("Slice", [start], stop if isinstance(stop, Tensor) else [stop], [axis])
 
     def length(self, axis: int) -> "Tensor":
         return self.op("Shape", start=axis, end=axis + 1)
