@@ -2,7 +2,7 @@
 
 import threading
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -72,6 +72,15 @@ class Labelling:
                 clips += teacher.propose(n - len(clips), held, column)
             self._holds.take((clip.stretch for clip in clips), person)
             return clips
+
+    def hold(self, clips: Iterable[Clip], person: str, n: int) -> list[Clip]:
+        """The first `n` of these clips that nobody else holds, which become all that `person` holds."""
+        with self._lock:
+            self._holds.release_all(person)
+            held = set(self._holds.current())
+            free = list(islice((clip for clip in clips if clip.stretch not in held), n))
+            self._holds.take((clip.stretch for clip in free), person)
+            return free
 
     def release(self, clip: Clip) -> None:
         with self._lock:

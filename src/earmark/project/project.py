@@ -22,7 +22,10 @@ from earmark.project.settings import Options, Settings, changed_windowing
 from earmark.store import Answer, Purpose, Recording, Store, Verdict
 
 if TYPE_CHECKING:
+    from earmark.project.auditing import Audit
+    from earmark.project.detections import Detections
     from earmark.project.indexing import IndexSummary
+    from earmark.project.verifying import Verification
 
 _load_embedder = lru_cache(maxsize=2)(embedders.load)
 
@@ -249,7 +252,7 @@ class Project:
     def next_clips(
         self, n: int, focus: str | None = None, *, person: str = "", keep: Sequence[Clip] | None = None
     ) -> list[Clip]:
-        """Up to `n` clips that nobody holds, now held for `person`. With `keep`, they let go of all others."""
+        """Up to `n` clips that nobody holds, now held for `person`, who lets go of all but `keep`."""
         return self.labelling.next_clips(n, focus, person, keep)
 
     def answer(
@@ -287,7 +290,7 @@ class Project:
     def undo(
         self, answer: Answer | int | None = None, *, person: str = "", key: str | None = None
     ) -> Clip | None:
-        """Withdraw an answer or a skip, and give its clip: the one with that `key`, or else `person`'s last."""
+        """Withdraw this answer or skip, the one with `key`, or else `person`'s last. Give its clip."""
         if key is not None and (answer := self.store.answers.with_key(key)) is None:
             return None
         gone = self.store.answers.withdraw(answer.id if isinstance(answer, Answer) else answer, person=person)
@@ -310,6 +313,34 @@ class Project:
         return self.labelling.classifier()
 
     # Results
+
+    def detect(self) -> "Detections":
+        """Every event of every class, with people's answers overriding the model's."""
+        from earmark.project import detecting
+
+        return detecting.detect(self)
+
+    def audit(self, label: str) -> "Audit":
+        """Blind questions that measure how well one class is found."""
+        from earmark.project.auditing import Audit
+
+        return Audit(self, label)
+
+    def verify(self, label: str) -> "Verification":
+        """One class's events, to be confirmed from the likeliest down."""
+        from earmark.project.verifying import Verification
+
+        return Verification(self, label)
+
+    def report(self, path: StrPath) -> None:
+        from earmark.project import report
+
+        report.write(self, path)
+
+    def export_model(self, path: StrPath) -> None:
+        from earmark.project import portable
+
+        portable.export_model(self, path)
 
     def guard_output(self, path: StrPath) -> None:
         """Refuse to write over a recording, an imported table or a part of the project."""

@@ -120,7 +120,8 @@ class Recordings:
 
     def totals(self) -> Totals:
         query = """SELECT count(first_row), total(duration_s * (first_row NOT NULL)),
-            coalesce(sum(windows), 0), count(*) - count(first_row) FROM recordings WHERE standing = 'current'"""
+            coalesce(sum(windows), 0), count(*) - count(first_row)
+            FROM recordings WHERE standing = 'current'"""
         return Totals(*self._database.rows(query)[0])
 
     def save(self, recording: Recording) -> int:

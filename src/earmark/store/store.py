@@ -12,6 +12,7 @@ from earmark.store.recordings import Recordings
 from earmark.store.vectors import Vectors
 
 _DATABASE = "earmark.sqlite"
+_PARTS = (_DATABASE, f"{_DATABASE}-journal", "vectors", "examples", "audits", "cache", "page.json")
 
 
 class Store:
@@ -38,11 +39,10 @@ class Store:
 
     def owns(self, path: Path) -> bool:
         """Whether `path` is one of the files that make up the project."""
-        inside = path.resolve().is_relative_to(self.folder)
-        top = path.resolve().relative_to(self.folder).parts[:1] if inside else ()
-        return any(
-            name.lower().startswith(_DATABASE) or name.lower() in ("vectors", "examples") for name in top
-        )
+        path = path.resolve()
+        if not path.is_relative_to(self.folder) or path == self.folder:
+            return False
+        return path.relative_to(self.folder).parts[0].lower() in _PARTS
 
     def transaction(self) -> AbstractContextManager[None]:
         """Save all of the block's writes or none. Other threads and processes wait, so keep it short."""
