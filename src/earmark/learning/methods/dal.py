@@ -71,9 +71,7 @@ class DropoutLearning(Rival):
         return self.queries(shortlist[most_disputed], "The model's hypotheses disagree about this one")
 
     def _masks(self, rng: np.random.Generator, n: int) -> Floats:
-        """They also bring a unit vector's numbers to a spread of one, which the learning rate suits."""
-        width = self.unit.shape[1]
-        return draw_masks(rng, (n, width), self.dropout) * np.float32(np.sqrt(width))
+        return draw_masks(rng, (n, self.unit.shape[1]), self.dropout)
 
     def _screen(self, rng: np.random.Generator) -> None:
         posterior, votes = hypotheses(self.unit, self.layer.parameters, self._masks(rng, self.screen))

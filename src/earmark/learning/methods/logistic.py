@@ -1,10 +1,12 @@
 """Logistic regression on standardised vectors of unit length."""
 
+import warnings
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import softmax
 from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
@@ -14,6 +16,13 @@ from earmark.learning.methods.options import Positive
 from earmark.learning.methods.rival import Rival, Snapshot
 from earmark.learning.methods.views import UnitScale, unit_scale
 from earmark.learning.pool import Floats, Rows
+
+
+def fit_quietly(estimator: Any, inputs: NDArray[Any], outcomes: Rows) -> None:
+    """scikit-learn warns of as many classes as examples, which is how active learning starts."""
+    with warnings.catch_warnings(), config_context(assume_finite=True, skip_parameter_validation=True):
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        estimator.fit(inputs, outcomes)
 
 
 class Logistic:
@@ -30,8 +39,7 @@ class Logistic:
         else:
             basis = np.eye(unit.shape[1])
         model = LogisticRegression(C=c, class_weight="balanced" if balanced else None, max_iter=1000)
-        with config_context(assume_finite=True, skip_parameter_validation=True):
-            model.fit(unit @ basis, outcomes)
+        fit_quietly(model, unit @ basis, outcomes)
         self.weights = np.zeros((unit.shape[1], n_outcomes), np.float32)
         self.biases = np.full(n_outcomes, -np.inf, np.float32)
         self.biases[model.classes_] = 0
@@ -51,7 +59,7 @@ class Logistic:
 
 @dataclass(eq=False, kw_only=True)
 class LogisticRival(Rival):
-    c: Positive = 100.0
+    c: Positive = 10.0
     weights: Literal["balanced", "equal"] = "balanced"
 
     def look(self, candidates: Candidates) -> None:

@@ -12,6 +12,7 @@ from earmark.errors import UsageError
 from earmark.learning.evidence import UNKNOWN
 from earmark.learning.method import Candidates, Query
 from earmark.learning.methods import medoids
+from earmark.learning.methods.logistic import fit_quietly
 from earmark.learning.methods.options import Between, Positive, RowCount
 from earmark.learning.methods.rival import Rival, Snapshot
 from earmark.learning.methods.views import UnitScale, unit_scale, unit_vectors
@@ -23,7 +24,8 @@ class SupportVectors:
 
     def __init__(self, unit: Floats, outcomes: Rows, n_outcomes: int, *, scale: UnitScale, c: float) -> None:
         self.unit, self.scale, self.n_outcomes = unit, scale, n_outcomes
-        self.machine = SVC(C=c, kernel="precomputed").fit(self._kernel(unit), outcomes)
+        self.machine = SVC(C=c, kernel="precomputed")
+        fit_quietly(self.machine, self._kernel(unit), outcomes)
 
     def __call__(self, vectors: Floats) -> Floats:
         decisions = self.machine.decision_function(self._kernel(self.scale(vectors)))
