@@ -6,22 +6,26 @@ from numpy.typing import NDArray
 from earmark.embedders.runner import Embedder
 from earmark.embedders.runtime import Floats
 
-PROBES = 96
+PROBES = 64
 PROBE_S = 2.0
-LEAST_SPREAD = 0.5  # as a share of the usual spread at the same depth
 
 
 def calibrate(embedder: Embedder) -> tuple[Floats, Floats]:
-    """Each number's centre and spread. One that the probes barely move may still move on real sounds."""
+    """Each number's mean, and how far it strays from that.
+
+    A number that the probes barely move may still move on real sounds, and would then swamp an 8-bit row,
+    so none has less than the usual spread at its depth.
+    """
     random = np.random.default_rng(0)
     vectors = np.concatenate([embedder.embed(_probe(random, embedder.rate_hz)[None]) for _ in range(PROBES)])
-    spreads = vectors.std(axis=0)
-    if not spreads.any():
+    centres = vectors.mean(axis=0)
+    spreads = np.abs(vectors - centres).max(axis=0)
+    if (vectors == vectors[0]).all():
         raise ValueError("it gives every sound the same vector")
     for depth in np.split(spreads, np.cumsum(embedder.depths)[:-1]):
         usual = np.median(depth[depth > 1e-4 * depth.max()]) if depth.any() else spreads.max()
-        depth.clip(LEAST_SPREAD * usual, None, out=depth)
-    return vectors.mean(axis=0), spreads
+        depth.clip(usual, None, out=depth)
+    return centres, spreads
 
 
 def _probe(random: np.random.Generator, rate_hz: int) -> NDArray[np.float64]:
