@@ -4,9 +4,9 @@ Times are read off each recording's own clock, whatever its zone: an animal keep
 is split where a recording crosses an hour, and an event counts in the hour in which it starts.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,10 +35,6 @@ class Rates:
     period: Rows
     hours: NDArray[np.float64]
     events: Rows  # rows by classes
-
-    def rows(self) -> Iterator[tuple[int, int, float, list[int]]]:
-        columns = (self.site, self.period, self.hours, self.events)
-        return zip(*(column.tolist() for column in columns), strict=True)
 
 
 class Activity(NamedTuple):
@@ -81,6 +77,10 @@ def activity(efforts: Sequence[Effort], events: NDArray[Any], n_classes: int) ->
         count(site[whose], hour % 24, recorded, piece, timed["label"]),
         count(site[whose], hour // 24, recorded, piece, timed["label"]),
     )
+
+
+def date_of(period: int) -> date:
+    return _EPOCH.date() + timedelta(days=period)
 
 
 def _wall_seconds(clock: datetime | None) -> float:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -131,4 +132,4 @@ def _batches(recordings: Sequence[Recording], windows: int) -> Iterator[tuple[in
     """Whole recordings, about so many windows at a time, each batch with the index of its first."""
     numbers = np.cumsum([each.windows for each in recordings]) // windows
     cuts = [*np.flatnonzero(np.diff(numbers, prepend=-1)).tolist(), len(recordings)]
-    return ((first, recordings[first:stop]) for first, stop in zip(cuts, cuts[1:], strict=False))
+    return ((first, recordings[first:stop]) for first, stop in pairwise(cuts))

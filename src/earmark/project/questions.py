@@ -2,11 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain
 from typing import TYPE_CHECKING, ClassVar
 
 from earmark.project.clip import Clip, Stretch
-from earmark.project.holds import Holds
 from earmark.project.ledger import Ledger
 from earmark.store import Answer, Purpose
 
@@ -15,15 +14,12 @@ if TYPE_CHECKING:
 
 
 class Questions(ABC):
-    """People who share one of these are never handed the same clip."""
-
     purpose: ClassVar[Purpose]
     reason: ClassVar[str]
 
     def __init__(self, project: "Project", label: str) -> None:
         self.project = project
         self.class_id, self.label = project.store.classes.all()[project.column(label)]
-        self._holds = Holds()
 
     def __iter__(self) -> Iterator[Clip]:
         """The next clip, again and again. Answer each before taking another."""
@@ -31,29 +27,24 @@ class Questions(ABC):
 
     def next_clip(self, *, person: str = "") -> Clip | None:
         """None once there are no more."""
-        return next(iter(self.next_clips(1, person=person, keep=[])), None)
+        return next(iter(self.next_clips(1, person=person)), None)
 
     def next_clips(self, n: int, *, person: str = "", keep: Sequence[Clip] | None = None) -> list[Clip]:
-        """Up to `n` clips that nobody holds, now held for `person`. With `keep`, they let go of all others."""
+        """Up to `n` clips that nobody else holds. These and `keep` become all that `person` holds."""
         self._prepare()
-        with self.project.labelling.ledger() as ledger:
-            if keep is not None:
-                self._holds.release_all(person)
-                self._holds.take((clip.stretch for clip in keep), person)
-            held = set(self._holds.current())
-            free = (
-                self.project.clip(*each, self.reason) for each in self._waiting(ledger) if each not in held
-            )
-            clips = list(islice((clip for clip in free if clip.recording.standing == "current"), n))
-            self._holds.take((clip.stretch for clip in clips), person)
-            return clips
+        project, kept = self.project, {clip.stretch: clip for clip in keep or ()}
+        with project.labelling.ledger() as ledger:
+            waiting = (project.clip(*each, self.reason) for each in self._waiting(ledger) if each not in kept)
+            playable = (clip for clip in waiting if clip.recording.standing == "current")
+            held = project.labelling.hold(chain(kept.values(), playable), person, len(kept) + n)
+        return [clip for clip in held if clip.stretch not in kept][:n]
 
     def answer(self, clip: Clip, present: bool | None, *, person: str = "", key: str | None = None) -> Answer:
         """Say whether the clip holds the class, or None if you cannot tell. `Project.undo` takes it back."""
         if present not in (True, False, None):
             raise TypeError(f"An answer about {self.label} is True, False or None, not {present!r}.")
         asked = [self.label]
-        saved = self.project.answer(
+        return self.project.answer(
             clip,
             asked if present else [],
             unsure=asked if present is None else [],
@@ -62,9 +53,6 @@ class Questions(ABC):
             key=key,
             purpose=self.purpose,
         )
-        with self.project.labelling.ledger():
-            self._holds.release(clip.stretch)
-        return saved
 
     @abstractmethod
     def _prepare(self) -> None:

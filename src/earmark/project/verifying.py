@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -75,4 +76,4 @@ def _parts(event: Any) -> list[Stretch]:
     recording_id, start_s, end_s = event.tolist()[:3]
     count = max(1, int(-((start_s - end_s) // LONGEST_CLIP_S)))
     cuts = [start_s + (end_s - start_s) * at / count for at in range(count + 1)]
-    return [Stretch.of(recording_id, *pair) for pair in zip(cuts, cuts[1:], strict=False)]
+    return [Stretch.of(recording_id, *pair) for pair in pairwise(cuts)]
