@@ -1,0 +1,39 @@
+"""Headless Chromium on Earmark's page, for the tests, the benchmark and the docs' screenshots."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from earmark.project.clip import Clip
+from earmark.project.project import Project
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=[*_QUIET, "--disable-gpu"])
+
+
+def on_stage(page: Page, project: Project) -> Clip:
+    """The clip that the page is showing, once it shows one."""
+    shown = page.locator('.stage[aria-busy="false"]').get_attribute("data-clip")
+    recording, start_s, end_s = str(shown).split()
+    return project.clip(int(recording), float(start_s), float(end_s))
+
+
+def press_answer(page: Page, classes: Sequence[str], present: Sequence[str]) -> None:
+    """Press the keys that say which of the classes are present."""
+    *others, last = [str(classes.index(name) + 1) for name in classes if name in present] or ["0"]
+    for key in others:
+        page.keyboard.press(f"Shift+{key}")
+    page.keyboard.press(last)
+
+
+def wait_until_saved(page: Page) -> None:
+    while page.evaluate("Object.keys(localStorage).some((name) => name.includes(':outbox:'))"):
+        page.wait_for_timeout(20)

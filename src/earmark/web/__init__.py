@@ -1,0 +1,1 @@
+"""The page, and the local server behind it. It parses requests, calls `project`, and presents."""

@@ -1,0 +1,92 @@
+"""Ways to find a sound: by name, by example, and on the map."""
+
+import tempfile
+from contextlib import suppress
+from pathlib import Path, PureWindowsPath
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import JSONResponse
+
+from earmark.errors import EarmarkError, UsageError
+from earmark.project.colouring import Colouring, colour
+from earmark.project.project import Project
+from earmark.project.search import Match
+from earmark.web.session import TheProject, TheSession
+from earmark.web.shapes import Id, Json, Span, Text, class_name, clip_json
+
+routes = APIRouter()
+
+_MATCHES = 240
+_NAMES = 12
+
+
+def _spans(matches: list[Match]) -> list[Json]:
+    return [dict(zip(Span.model_fields, match.clip.stretch, strict=True)) for match in matches]
+
+
+@routes.get("/search")
+def search(
+    project: TheProject, name: Text | None = None, recording: Id = 0, start_s: float = 0, end_s: float = 0
+) -> list[Json]:
+    like = project.clip(recording, start_s, end_s) if name is None else None
+    return _spans(project.search(like=like, name=name, n=_MATCHES))
+
+
+@routes.get("/sound-names")
+def sound_names(project: TheProject, text: Text = "") -> list[str]:
+    with suppress(EarmarkError):
+        return [name for name in project.embedder.sound_names() if text.lower() in name.lower()][:_NAMES]
+    return []
+
+
+@routes.post("/examples")
+async def add_example(
+    project: TheProject, request: Request, name: str, label: Id, person: Text = ""
+) -> list[Json]:
+    """Teach from the uploaded file, and give the windows most like it."""
+    with tempfile.TemporaryDirectory() as folder:
+        # The name is kept for people to read, less all that a file system could act on.
+        name = "".join(
+            each if each.isalnum() or each in " .-" else "_" for each in PureWindowsPath(name).name
+        )
+        path = Path(folder, f"example {name[-50:]}".rstrip(" ."))
+        with path.open("wb") as file:
+            async for chunk in request.stream():
+                file.write(chunk)
+        try:
+            return await run_in_threadpool(_teach, project, path, class_name(project, label), person)
+        except EarmarkError as error:
+            raise UsageError(str(error).replace(str(path), name)) from error
+
+
+def _teach(project: Project, path: Path, label: str, person: str) -> list[Json]:
+    clip = project.add_example(path, [label], person=person)
+    return _spans(project.search(like=clip, n=_MATCHES)) if len(project.pool) else []
+
+
+@routes.get("/clip")
+def clip(project: TheProject, span: Annotated[Span, Query()]) -> Json:
+    return clip_json(span.clip(project))
+
+
+@routes.get("/atlas/version")
+def atlas_version(session: TheSession) -> str | None:
+    """Asking starts the work, if the map is missing or out of date."""
+    layout = session.atlas.latest(indexing=session.indexing is not None)
+    return layout and layout.version
+
+
+@routes.get("/atlas")
+def atlas(session: TheSession, colouring: Colouring = "site") -> JSONResponse:
+    project = session.project
+    layout = session.atlas.latest(indexing=session.indexing is not None)
+    if layout is None:
+        raise UsageError("The map is being drawn again.")
+    rows, points = session.atlas.with_answers(layout)
+    places, (group, legend) = project.pool.places(rows), colour(project, rows, colouring)
+    x, y = points.astype(float).round(4).T
+    arrays = {"x": x, "y": y, "group": group, **{name: getattr(places, name) for name in Span.model_fields}}
+    described = {"version": layout.version, "settled": layout.settled, "legend": legend}
+    return JSONResponse(described | {name: values.tolist() for name, values in arrays.items()})

@@ -1,0 +1,112 @@
+"""Clips to answer, and the answers."""
+
+from itertools import chain
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+
+from earmark.errors import EarmarkError, UsageError
+from earmark.project import guesses
+from earmark.web.session import TheProject, TheSession
+from earmark.web.shapes import Id, Json, Span, Text, class_ids, class_name, class_names, clip_json
+
+routes = APIRouter()
+
+Queue = Literal["label", "audit", "verify", "suggestions"]
+
+
+class Wish(BaseModel):
+    queue: Queue = "label"
+    focus: Id | None = None
+    person: Text = ""
+    keep: list[Span] = Field([], max_length=10)  # the clips that the page is still showing
+
+
+@routes.post("/next")
+def next_clips(session: TheSession, wish: Wish) -> list[Json]:
+    """One clip, or none."""
+    project, person = session.project, wish.person
+    if not len(project.pool) or not project.classes:
+        return []
+    keep = [span.clip(project) for span in wish.keep]
+    if wish.queue == "label":
+        focus = next(iter(class_names(project, [wish.focus or 0])), None)
+        return [clip_json(clip) for clip in project.next_clips(1, focus, person=person, keep=keep)]
+    label = class_name(project, wish.focus or 0)
+    if wish.queue == "suggestions":
+        waiting = (clip for clip in session.suggestions.clips(label) if clip not in keep)
+        held = project.labelling.hold(chain(keep, waiting), person, len(keep) + 1)
+        clips = [clip for clip in held if clip not in keep][:1]
+    else:
+        questions = session.audit(label) if wish.queue == "audit" else session.verification(label)
+        clips = questions.next_clips(1, person=person, keep=keep)
+    return [{**clip_json(clip), "claim": wish.focus} for clip in clips]
+
+
+class SheetWish(BaseModel):
+    queue: Literal["label", "likeliest"] = "likeliest"
+    among: list[Span] | None = None  # in place of a queue
+    focus: Id
+    person: Text = ""
+    n: int = Field(12, ge=1, le=100)
+
+
+@routes.post("/sheet")
+def sheet(project: TheProject, wish: SheetWish) -> Json:
+    """Clips for the grid, and whether the model expects most of them to hold the class."""
+    label = class_name(project, wish.focus)
+    if wish.among is not None:
+        wanted = (span.clip(project, "found by a search") for span in wish.among)
+        clips = project.labelling.hold(guesses.unanswered(project, wanted, label), wish.person, wish.n)
+    elif wish.queue == "likeliest" and guesses.has_example(project, label):
+        clips = project.labelling.hold(guesses.likeliest(project, label), wish.person, wish.n)
+    else:
+        clips = project.next_clips(wish.n, label, person=wish.person, keep=[])
+    return {"clips": list(map(clip_json, clips)), "likely": guesses.mostly(project, clips, label)}
+
+
+class Reply(Span):
+    """With no class asked, it is a skip."""
+
+    asked: list[Id]
+    present: list[Id] = []
+    unsure: list[Id] = []
+    purpose: Queue | Literal["review"] = "label"
+    reason: Text = ""
+    person: Text = ""
+    key: Text
+
+
+@routes.post("/answers")
+def answer(project: TheProject, reply: Reply) -> Json:
+    try:
+        clip = reply.clip(project, reply.reason)
+    except EarmarkError as error:  # unlike a failure to save, trying again cannot help
+        raise UsageError(str(error)) from error
+    saved = project.answer(
+        clip,
+        class_names(project, reply.present),
+        unsure=class_names(project, reply.unsure),
+        asked=class_names(project, reply.asked),
+        person=reply.person,
+        key=reply.key,
+        purpose=("label" if reply.purpose == "suggestions" else reply.purpose) if reply.asked else "skip",
+    )
+    return {"id": saved.id}
+
+
+class Withdrawal(BaseModel):
+    key: Text  # the answer's
+    person: Text = ""
+
+
+@routes.post("/undo")
+def undo(project: TheProject, withdrawal: Withdrawal) -> None:
+    project.undo(person=withdrawal.person, key=withdrawal.key)
+
+
+@routes.get("/guess")
+def guess(project: TheProject, span: Annotated[Span, Query()]) -> list[tuple[int, float]]:
+    ids = class_ids(project)
+    return [(ids[name], score) for name, score in guesses.about(project, span.clip(project))[:3]]

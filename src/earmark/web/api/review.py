@@ -1,0 +1,79 @@
+"""What has been answered, recorded and suggested, a page at a time."""
+
+import numpy as np
+from fastapi import APIRouter
+
+from earmark.project import guesses, progress, review
+from earmark.project.clip import Clip
+from earmark.project.settings import DEFAULT_WINDOW_S
+from earmark.store.classes import name_key
+from earmark.web.session import TheProject, TheSession
+from earmark.web.shapes import Id, Json, Limit, Text, class_ids, class_name, clip_json
+
+routes = APIRouter()
+
+_MOST_LANES = 6
+_LANE_PARTS = 1000
+
+
+@routes.get("/answers")
+def answers(
+    project: TheProject,
+    label: Id | None = None,
+    by_person: bool = False,
+    person: Text = "",
+    newest: bool = False,
+    offset: Id = 0,
+    limit: Limit = 50,
+) -> Json:
+    total, found = review.answers(
+        project,
+        label=(label and class_name(project, label)) or None,
+        person=person if by_person else None,
+        doubted_first=not newest,
+        offset=offset,
+        limit=limit,
+    )
+    ids = class_ids(project)
+
+    def spell(given: review.Given) -> Json:
+        def having(*verdicts: str) -> list[int]:
+            return [ids[name] for name, said in given.verdicts.items() if said in verdicts]
+
+        said = {"present": having("yes"), "unsure": having("unsure"), "asked": having("yes", "no", "unsure")}
+        about = {name: getattr(given, name) for name in ("person", "purpose", "doubted", "disputed")}
+        return {"clip": clip_json(given.clip), "said": said, **about}
+
+    return {"total": total, "items": list(map(spell, found)), "people": list(progress.people(project))}
+
+
+@routes.get("/recordings")
+def recordings(project: TheProject, text: Text = "", offset: Id = 0, limit: Limit = 20) -> Json:
+    found = project.store.recordings.matching(text, limit=limit, offset=offset)
+    items = [clip_json(Clip(recording, 0.0, recording.duration_s)) for recording in found]
+    return {"total": project.store.recordings.count_matching(text), "items": items}
+
+
+@routes.get("/recordings/{recording}/timeline")
+def timeline(project: TheProject, recording: Id) -> Json:
+    clip, ids = project.clip(recording), class_ids(project)
+    lanes = [
+        {
+            "label": ids[lane.label],
+            "scores": np.round(lane.scores.astype(float), 2).tolist(),
+            "events": [
+                {"start_s": event.start_s, "end_s": event.end_s, "confirmed": event.confirmed}
+                for event in lane.events
+            ],
+        }
+        for lane in guesses.lanes(project, recording, most=_MOST_LANES, parts=_LANE_PARTS)
+    ]
+    window_s = project.windowing.window_s or min(clip.end_s, DEFAULT_WINDOW_S * project.windowing.speed)
+    return {"clip": clip_json(clip), "window_s": window_s, "lanes": lanes}
+
+
+@routes.get("/suggestions")
+def suggestions(session: TheSession) -> list[Json]:
+    ids = {name_key(name): class_id for name, class_id in class_ids(session.project).items()}
+    waiting = sorted(session.suggestions.waiting().items(), key=lambda pair: -pair[1])
+    return [{"name": name, "label": ids.get(name_key(name)), "waiting": count} for name, count in waiting]

@@ -1,0 +1,54 @@
+"""Clips and classes as the page spells them. It names a class by id, which outlives a change of name."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+from fastapi import Query
+from pydantic import BaseModel, Field, FiniteFloat
+
+from earmark.errors import UsageError
+from earmark.project.clip import Clip
+from earmark.project.project import Project
+
+Json = dict[str, Any]
+Id = Annotated[int, Field(ge=0, lt=2**63)]
+Text = Annotated[str, Field(max_length=200)]
+Limit = Annotated[int, Query(ge=1, le=200)]
+
+
+class Span(BaseModel):
+    recording: Id
+    start_s: FiniteFloat
+    end_s: FiniteFloat
+
+    def clip(self, project: Project, reason: str = "") -> Clip:
+        return project.clip(self.recording, self.start_s, self.end_s, reason)
+
+
+def clip_json(clip: Clip) -> Json:
+    return {
+        "recording": clip.recording.id,
+        "start_s": clip.start_s,
+        "end_s": clip.end_s,
+        "file": clip.recording.note if clip.recording.standing == "example" else clip.file,
+        "duration_s": clip.recording.duration_s,
+        "site": clip.site,
+        "clock": clip.clock and clip.clock.isoformat(),
+        "reason": clip.reason,
+    }
+
+
+def class_ids(project: Project) -> dict[str, int]:
+    return {name: class_id for class_id, name in project.store.classes.all()}
+
+
+def class_names(project: Project, ids: Iterable[int]) -> list[str]:
+    """Today's names of these classes. One that was merged has its new name, and one removed is left out."""
+    names, merges = dict(project.store.classes.all()), project.store.classes.merges()
+    return list(dict.fromkeys(filter(None, (names.get(merges.get(each, each)) for each in ids))))
+
+
+def class_name(project: Project, class_id: int) -> str:
+    for name in class_names(project, [class_id]):
+        return name
+    raise UsageError("That class has been removed. Choose another.")

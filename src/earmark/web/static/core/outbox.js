@@ -1,0 +1,37 @@
+// Answers wait here, in the browser's storage, until the server has them on disk.
+// Each carries a key, so sending one twice counts it once.
+
+import { patiently, post, token } from "./api.js";
+import { changed } from "./state.js";
+
+const prefix = `earmark:${token.slice(0, 8)}:outbox:`;
+let last = 0;
+let sent = Promise.resolve();
+
+const waiting = () => Object.keys(localStorage).filter((name) => name.startsWith(prefix)).sort();
+
+export const unsent = () => waiting().length;
+
+export const newKey = () => crypto.getRandomValues(new BigUint64Array(2)).join("-");
+
+async function drain() {
+  for (const name of waiting()) {
+    const stored = localStorage.getItem(name);
+    if (!stored) continue; // Another tab sent it.
+    const { path, body } = JSON.parse(stored);
+    await patiently(() => post(path, body)).catch(reportError);
+    localStorage.removeItem(name);
+    changed("outbox");
+  }
+}
+
+/** Resolves when all that is waiting has been sent, in order. */
+export const flush = () => (sent = sent.then(drain));
+
+/** @param {string} path @param {object} body */
+export function send(path, body) {
+  last = Math.max(last + 1, Date.now());
+  localStorage.setItem(`${prefix}${last}:${newKey()}`, JSON.stringify({ path, body }));
+  changed("outbox");
+  return flush();
+}

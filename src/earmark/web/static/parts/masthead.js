@@ -1,0 +1,71 @@
+// The top of every view: whether answers are safe, who is answering, the theme and the help.
+
+import { byId, fill, h, typed } from "../core/dom.js";
+import { bind } from "../core/keys.js";
+import { unsent } from "../core/outbox.js";
+import { changed, on, prefer, preferences, project } from "../core/state.js";
+import { count, share } from "../core/words.js";
+import { showHelp } from "./help.js";
+import { icon } from "./icons.js";
+import { ask, button } from "./widgets.js";
+
+const darkSystem = matchMedia("(prefers-color-scheme: dark)");
+
+/** Why the server cannot be reached, if it cannot. */
+let trouble = "";
+
+/** @param {string} reason Empty once the server answers again. */
+export function setTrouble(reason) {
+  trouble = reason;
+  drawSaving();
+}
+
+function drawSaving() {
+  const { indexing, answers } = project;
+  const done = indexing && (indexing.hours_total ? `Indexing ${share(indexing.hours_done / indexing.hours_total)}` : "Indexing");
+  const text = trouble ? "Reconnecting" : [done, answers && `${count(answers, "answer")} saved`].filter(Boolean).join(" · ");
+  fill(byId("saving"), text && [h("span", "dot"), h("span", "figures", text)]);
+  byId("saving").className = trouble || indexing ? "waiting" : "";
+  const kept = unsent() ? ` This browser keeps your last ${count(unsent(), "answer")}, and sends each once when it is back.` : " Nothing is lost.";
+  const banner = byId("offline");
+  banner.hidden = !trouble;
+  if (banner.textContent !== trouble + kept) banner.textContent = trouble + kept;
+}
+
+export async function askName() {
+  const name = h("input", { type: "text", dir: "auto", maxlength: 80, value: preferences.person, required: project.shared, "aria-label": "Your name" });
+  const why = h("p", "soft", "Your name is saved with each answer, so that a team can share the work and compare notes.");
+  if (await ask("Who is listening?", [why, name], { confirm: "Save" })) prefer({ person: name.value.trim() });
+  drawTools();
+}
+
+function switchTheme() {
+  const dark = preferences.theme ? preferences.theme === "dark" : darkSystem.matches;
+  prefer({ theme: dark !== darkSystem.matches ? "" : dark ? "light" : "dark" });
+  applyTheme();
+}
+
+function applyTheme() {
+  document.documentElement.dataset.theme = preferences.theme;
+  changed("theme");
+}
+
+function drawTools() {
+  const { person } = preferences;
+  fill(byId("tools"),
+    button([icon("person"), person && h("span", "cut", typed(person))], askName, { class: "quiet", "aria-label": `Your name: ${person || "not given"}`, title: "Your name" }),
+    button(icon("theme"), switchTheme, { class: "quiet", "aria-label": "Switch between light and dark", title: "Light or dark (T)" }),
+    button(h("kbd", {}, "?"), showHelp, { class: "quiet", "aria-label": "Keys", title: "Keys (?)" }));
+}
+
+export function mountMasthead() {
+  applyTheme();
+  drawTools();
+  darkSystem.onchange = applyTheme;
+  on("status", drawSaving);
+  on("outbox", drawSaving);
+  bind("Anywhere", [
+    { keys: ["?"], does: "These keys", run: showHelp },
+    { keys: ["t"], does: "Light or dark", run: switchTheme },
+  ]);
+}

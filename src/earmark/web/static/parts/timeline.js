@@ -1,0 +1,47 @@
+// A whole recording at a glance: for each class its score, its events and the answers given.
+
+import { fill, h, percent, svg } from "../core/dom.js";
+import { timeTicks } from "./axes.js";
+import { classHue, tag } from "./widgets.js";
+
+/** @import { Stretch } from "../core/types.js" */
+
+/**
+ * @typedef {object} Lane
+ * @property {number} label
+ * @property {number[]} scores The highest in each of some equal parts of the recording.
+ * @property {{start_s: number, end_s: number, confirmed: boolean}[]} events
+ */
+
+export class Timeline {
+  #lens = h("div", "lens");
+  #names = h("div", "names");
+  #lanes = h("div", { class: "lanes", role: "img", "aria-label": "Scores and events through the recording" });
+
+  /** @param {number} duration_s @param {(seconds: number) => unknown} seek */
+  constructor(duration_s, seek) {
+    this.duration_s = duration_s;
+    this.#lanes.onclick = (event) => seek((event.offsetX / this.#lanes.clientWidth) * duration_s);
+    this.element = h("div", "card timeline", this.#names, this.#lanes, h("div", { class: "axis seconds", "aria-hidden": true }, timeTicks(0, duration_s, 8)));
+  }
+
+  /** @param {Lane[]} lanes */
+  draw(lanes) {
+    fill(this.#names, lanes.length ? lanes.map(({ label }) => tag(label)) : h("span", "soft small", "No detections"));
+    fill(this.#lanes, this.#lens, lanes.map(({ label, scores, events }) =>
+      h("div", { class: "lane", style: classHue(label) },
+        svg("svg", { viewBox: `0 0 ${scores.length} 1`, preserveAspectRatio: "none" },
+          svg("path", { d: `M0 1${scores.map((score) => `V${1 - score}h1`).join("")}V1z` })),
+        events.map((event) => h("i", { class: event.confirmed ? "confirmed" : "", style: this.#place(event) })))));
+  }
+
+  /** Show which part is on the stage. @param {Stretch} view */
+  look(view) {
+    Object.assign(this.#lens.style, this.#place(view));
+  }
+
+  /** @param {{start_s: number, end_s: number}} stretch */
+  #place({ start_s, end_s }) {
+    return { left: percent(start_s / this.duration_s), width: percent((end_s - start_s) / this.duration_s) };
+  }
+}

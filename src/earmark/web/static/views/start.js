@@ -1,0 +1,57 @@
+// Name the classes, watch the recordings come in, and find a first example.
+
+import { get } from "../core/api.js";
+import { fill, h, typed } from "../core/dom.js";
+import { follow, link, project } from "../core/state.js";
+import { count, length, number } from "../core/words.js";
+import { classEditor } from "../parts/classes.js";
+import { finder } from "../parts/finder.js";
+import { card, heading, meter, numbers, pager } from "../parts/widgets.js";
+
+const SKIPPED_PAGE = 8;
+
+function progress() {
+  const { indexing, partial, failure, embedder } = project;
+  if (failure) return h("p", { role: "alert" }, h("strong", {}, "Indexing stopped. "), failure);
+  if (indexing?.files_total) {
+    return h("div", "stack tight",
+      meter(indexing.hours_total ? indexing.hours_done / indexing.hours_total : 0),
+      h("p", "soft small figures", `Indexed ${number(indexing.files_done)} of ${count(indexing.files_total, "file")}. No need to wait: labelling works with what is ready.`));
+  }
+  if (indexing) return h("p", "soft small", "Looking through the folders…");
+  return h("p", "soft small", partial ? "Indexing has not finished. Run “earmark index” on the same folders to carry on." : `All indexed, with the ${embedder} embedder.`);
+}
+
+/** @param {AbortSignal} signal */
+function recordings(signal) {
+  const [summary, list, title] = [h("div", "stack"), h("div", "stack tight skipped"), h("summary")];
+  const skipped = h("details", { ontoggle: () => skipped.open && turn(0) }, title, list);
+
+  /** @param {number} offset */
+  async function turn(offset) {
+    /** @type {{total: number, items: {file: string, reason: string}[]}} */
+    const { total, items } = await get("skipped", { offset, limit: SKIPPED_PAGE });
+    fill(list, items.map(({ file, reason }) => h("p", "small", typed(file), h("br"), h("span", "soft", typed(reason)))), pager(offset, SKIPPED_PAGE, total, turn));
+  }
+
+  follow("status", () => {
+    fill(summary,
+      numbers([[number(project.recordings), "recordings"], [length(project.hours), "of sound"], [number(project.windows), "windows"]]),
+      progress(),
+      project.note && h("p", "soft small", project.note));
+    title.textContent = `${count(project.skipped, "file")} skipped`;
+    skipped.hidden = !project.skipped;
+  }, signal);
+  return card("Your recordings", summary, skipped);
+}
+
+/** @type {import("../core/types.js").View} */
+export default function start(root, _, signal) {
+  const begin = h("a", { class: "button primary", href: link("label") }, "Start labelling");
+  follow("classes", () => (begin.hidden = !project.classes.length), signal);
+  const editor = classEditor(signal);
+  fill(root,
+    heading("What are you listening for?", "Name a sound, then answer a few clips. Earmark picks the ones that teach it most.", begin),
+    h("div", "columns", h("div", "stack", editor, recordings(signal)), finder(signal)));
+  if (!project.classes.length) editor.querySelector("input")?.focus();
+}

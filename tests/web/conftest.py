@@ -1,0 +1,126 @@
+from contextlib import ExitStack
+from pathlib import Path
+
+import httpx
+import pytest
+
+import earmark
+from benchmarks.browser import CHROMIUM, chromium, on_stage, press_answer, wait_until_saved
+from earmark.web.server import Server
+
+AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
+
+
+class Site:
+    """A server for a project, which can be stopped and started again."""
+
+    def __init__(self, folder):
+        self.folder, self.port, self.running = folder, 0, ExitStack()
+
+    def start(self):
+        self.project = self.running.enter_context(earmark.Project.open(self.folder))
+        self.server = self.running.enter_context(Server(self.folder, port=self.port))
+        self.server.present(self.project)
+        self.port = None  # the next start takes the one that the project remembers
+        self.address = self.server.addresses[0]
+        self.api = self.running.enter_context(self.client())
+
+    def stop(self):
+        self.running.close()
+
+    def client(self):
+        def with_token(request):
+            request.url = request.url.copy_add_param("token", self.server.token)
+            return request
+
+        base = f"http://127.0.0.1:{self.server.port}/api/"
+        return httpx.Client(base_url=base, auth=with_token, timeout=120, trust_env=False)
+
+
+@pytest.fixture
+def serve():
+    with ExitStack() as sites:
+
+        def serve(folder):
+            site = Site(folder)
+            sites.callback(site.stop)
+            site.start()
+            return site
+
+        yield serve
+
+
+@pytest.fixture
+def site(serve, project, survey):
+    """The survey's project on a server, with its two classes."""
+    project.set_classes(survey.classes)
+    return serve(project.folder)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if CHROMIUM is None:
+        pytest.skip("needs Chromium on PATH")
+    with chromium() as launched:
+        yield launched
+
+
+class Visitor:
+    """A person at the page."""
+
+    def __init__(self, page, site, survey):
+        self.page, self.site, self.survey = page, site, survey
+        self.errors = []
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
+
+    def open(self, view=""):
+        self.page.goto(f"{self.site.address}#{view}")
+        self.page.locator(f"[data-view={view.split('?')[0]}] h1" if view else "[data-view] h1").wait_for()
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def click(self, name, role="button"):
+        self.page.get_by_role(role, name=name, exact=True).first.click()
+
+    def clip(self):
+        return on_stage(self.page, self.site.project)
+
+    def answer(self, n, classes=None):
+        """Answer `n` clips from the truth, and give them."""
+        clips = []
+        for _ in range(n):
+            clips.append(self.clip())
+            press_answer(self.page, classes or self.site.project.classes, self.survey.truth(clips[-1]))
+        return clips
+
+    def saved(self):
+        wait_until_saved(self.page)
+        return self.site.project.answers()
+
+    def violations(self):
+        """What axe-core finds that is serious or worse, in both themes."""
+        if not AXE.exists():
+            pytest.skip("needs axe-core: run `npm install`")
+        self.page.evaluate(f"() => {{ if (!window.axe) {{ {AXE.read_text('utf-8')} }} }}")
+        found = self.page.evaluate("axe.run({iframes: false, resultTypes: ['violations']})")["violations"]
+        self.page.emulate_media(color_scheme="dark")
+        found += self.page.evaluate("axe.run({iframes: false, runOnly: ['color-contrast']})")["violations"]
+        self.page.emulate_media(color_scheme="light")
+        return [
+            (each["id"], [node["html"] for node in each["nodes"]])
+            for each in found
+            if each["impact"] in ("serious", "critical")
+        ]
+
+
+@pytest.fixture
+def visitor(browser, site, survey):
+    """Fails the test if the console showed an error."""
+    with browser.new_context(viewport={"width": 1280, "height": 800}, reduced_motion="reduce") as context:
+        context.set_default_timeout(90_000)
+        visitor = Visitor(context.new_page(), site, survey)
+        yield visitor
+    assert visitor.errors == []

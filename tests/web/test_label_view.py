@@ -1,0 +1,130 @@
+from playwright.sync_api import expect
+
+
+def test_each_key_press_is_one_answer_and_teaches(visitor, survey):
+    visitor.open()
+    clips = visitor.answer(25)
+    assert [(given.clip, sorted(given.present)) for given in visitor.saved()] == [
+        (clip, survey.truth(clip)) for clip in clips
+    ]
+    assert len(set(clips)) == 25
+    assert visitor.violations() == []
+
+
+def test_several_classes_unsure_skip_and_undo(visitor):
+    visitor.open()
+    first = visitor.clip()
+    visitor.press("Shift+1", "2")
+    second = visitor.clip()
+    visitor.press("s")
+    third = visitor.clip()
+    visitor.press("z")
+    assert visitor.clip() == second
+    visitor.press("u")
+    assert visitor.clip() == third
+    visitor.click("None of these")
+    assert [(given.clip, *given.verdicts.values()) for given in visitor.saved()] == [
+        (first, "yes", "yes"),
+        (second, "unsure", "unsure"),
+        (third, "no", "no"),
+    ]
+
+
+def test_one_clip_is_fetched_ahead_and_the_guess_is_hidden_until_asked_for(visitor):
+    asked = []
+    visitor.page.on("request", lambda request: asked.append(request.url.split("?")[0].split("/")[-1]))
+    visitor.open()
+    visitor.answer(2)
+    visitor.clip()
+    visitor.saved()
+    visitor.page.wait_for_timeout(500)
+    assert 3 <= asked.count("next") <= 4
+    assert "guess" not in asked
+    visitor.press("g")
+    expect(visitor.page.locator(".pad .tags")).to_contain_text("%", timeout=30_000)
+
+
+def test_listening_controls_and_help(visitor):
+    page = visitor.page
+    visitor.open()
+    visitor.clip()
+    visitor.press("l")
+    assert (
+        page.locator(".playhead").evaluate("(line) => line.getAnimations()[0].effect.getTiming().duration")
+        == 2000
+    )
+    with page.expect_response(lambda response: "speed=0.5" in response.url):
+        visitor.press(",")
+    with page.expect_response(lambda response: "high_hz=4000" in response.url):
+        visitor.press("+")
+    before = page.locator(".picture canvas").evaluate("(canvas) => canvas.toDataURL()")
+    visitor.press("]", "t", "ArrowRight", "c", "Shift+Space", "Escape", "?")
+    assert page.locator(".picture canvas").evaluate("(canvas) => canvas.toDataURL()") != before
+    expect(page.get_by_role("dialog")).to_contain_text("Zoom the frequencies")
+    visitor.press("1")
+    assert visitor.violations() == []
+    assert visitor.saved() == []
+
+
+def test_one_class_is_yes_or_no(visitor):
+    visitor.site.project.set_classes(["whistle"])
+    visitor.open()
+    expect(visitor.page.locator("h1")).to_have_text("Do you hear whistle?")
+    for key in "yn":
+        visitor.clip()
+        visitor.press(key)
+    assert [given.verdicts for given in visitor.saved()] == [{"whistle": "yes"}, {"whistle": "no"}]
+
+
+def test_fifty_classes_are_answered_by_typing(visitor):
+    visitor.site.project.set_classes(
+        [*(f"sound {n}" for n in range(48)), "Sea waves", "église"], exclusive=True
+    )
+    visitor.open()
+    for typed in ("wav", "egl", "unsure"):
+        visitor.clip()
+        visitor.page.keyboard.type(typed)
+        visitor.press("Enter")
+    visitor.clip()
+    visitor.press("0", "3")
+    assert [given.present for given in visitor.saved()] == [["Sea waves"], ["église"], [], ["sound 2"]]
+    visitor.page.keyboard.type("s")
+    assert visitor.violations() == []
+
+
+def test_a_stopped_server_loses_no_answer_even_across_a_reload(visitor):
+    page, site = visitor.page, visitor.site
+    visitor.open()
+    with page.expect_response(lambda response: "/next" in response.url):
+        clips = visitor.answer(1)
+    clips.append(visitor.clip())
+    site.stop()
+    visitor.press("2")
+    expect(page.get_by_role("alert")).to_contain_text("keeps your last 1 answer", timeout=30_000)
+    site.start()
+    expect(page.get_by_role("alert")).to_be_hidden(timeout=30_000)
+    clips.append(visitor.clip())
+
+    def lose_the_reply(route):
+        route.fetch()
+        route.abort()
+
+    page.route("**/api/answers?*", lose_the_reply)
+    with page.expect_event("requestfailed"):
+        visitor.press("1")
+    page.unroute_all(behavior="wait")
+    page.reload()
+    assert [given.clip for given in visitor.saved()] == clips
+    visitor.errors[:] = [error for error in visitor.errors if "net::ERR" not in error]
+
+
+def test_a_missing_recording_is_explained_and_can_be_skipped(visitor):
+    recordings = visitor.site.project.store.recordings
+    for recording in recordings.all():
+        recordings.update(recording.id, path=recording.path.with_suffix(".gone"))
+    visitor.open()
+    first = visitor.clip()
+    expect(visitor.page.locator(".fault")).to_contain_text(first.path.name)
+    visitor.press("s")
+    assert visitor.clip() != first
+    visitor.errors[:] = [error for error in visitor.errors if "400" not in error]
