@@ -1,0 +1,89 @@
+"""Audacity label tracks: start, end and text with tabs, no header, and a file for each recording."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path, PurePosixPath
+
+from earmark.errors import EarmarkError
+from earmark.files import whole_file
+from earmark.formats.event import Event, Problem, RowError, Table
+from earmark.formats.numbers import Numbers
+from earmark.formats.rows import cell
+from earmark.formats.sheet import HEADER_WITHIN, Row
+from earmark.formats.sidecar import audio_name
+from earmark.formats.source import Source
+from earmark.formats.text import tidy_label, unguard
+
+_TIME = re.compile(r"-?[\d.,][\d.,eE+-]*")
+
+
+def read(source: Source) -> Table | None:
+    first = next((row for row in islice(_rows(source), HEADER_WITHIN) if len(row.cells) > 1), None)
+    if first and not (_TIME.fullmatch(first[0]) and _TIME.fullmatch(first[1])):
+        return None
+    is_empty_track = source.path.suffix.lower() == ".txt" and not source.data.strip()
+    if not first and not is_empty_track:
+        return None
+    table, name = Table(source.path, named_for_audio=True), audio_name(source.path)
+    numbers = Numbers(lambda: (row[column] for row in _rows(source) for column in (0, 1)))
+    above = None
+    for row in _rows(source):
+        try:
+            if row[0] != "\\":
+                above = None
+                label = tidy_label(unguard(" ".join(row.cells[2:]).strip()))
+                above = Event(name, *numbers.span(row[0], row[1]), label, where=row.where)
+                table.events.append(above)
+            elif above:
+                low_hz, high_hz = (hz if (hz := numbers.number(row[c])) >= 0 else None for c in (1, 2))
+                table.events[-1] = replace(above, low_hz=low_hz, high_hz=high_hz)
+        except RowError as error:
+            table.problems.append(Problem(source.path, row.where, str(error), name))
+    table.events = table.events or [Event(name)]
+    return table
+
+
+def _rows(source: Source) -> Iterator[Row]:
+    """Audacity quotes nothing, so a quotation mark is part of its label."""
+    for number, line in enumerate(source.text_lines(), 1):
+        if line.strip():
+            yield Row(line.rstrip().split("\t", 2), f"line {number}")
+
+
+def write(events: Iterable[Event], path: Path, durations: Mapping[str, float]) -> int:
+    """Write one recording's labels to a .txt file, or many to a folder laid out like the recordings."""
+    tracks: dict[str, list[Event]] = defaultdict(list)
+    for event in events:
+        tracks[event.file] += [event] if event.label else []
+    if path.suffix.lower() != ".txt":
+        targets = track_paths(tracks, path)
+    elif len(tracks) > 1:
+        raise EarmarkError(
+            f"Cannot write {path}: Audacity keeps a file of labels for each recording, and these are in "
+            f"{len(tracks):,}. Give a folder, such as {path.with_suffix('')}."
+        )
+    else:
+        targets = {next(iter(tracks), ""): path}
+    for file, target in targets.items():
+        with whole_file(target) as draft:
+            draft.write_text("".join(map(_lines, tracks[file])), encoding="utf-8", newline="")
+    return sum(map(len, tracks.values()))
+
+
+def track_paths(files: Iterable[str], folder: Path) -> dict[str, Path]:
+    """x.txt for x.wav, or x.wav.txt where x.flac would take the same name."""
+    below = {file: [p for p in PurePosixPath(file).parts if p.strip("./")] or ["_"] for file in files}
+    short = {file: folder.joinpath(*parts).with_suffix(".txt") for file, parts in below.items()}
+    uses = Counter(str(path).casefold() for path in short.values())
+    return {
+        file: path if uses[str(path).casefold()] == 1 else path.with_name(below[file][-1] + ".txt")
+        for file, path in short.items()
+    }
+
+
+def _lines(event: Event) -> str:
+    label = f"{event.start_s or 0:.6f}\t{event.end_s or 0:.6f}\t{cell(tidy_label(event.label or ''))}\n"
+    return label + (f"\\\t{event.low_hz or 0:.6f}\t{event.high_hz:.6f}\n" if event.high_hz else "")

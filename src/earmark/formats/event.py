@@ -1,0 +1,57 @@
+"""The one record that every table is read into and written from."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """A sound in a recording. With no times it is for the whole file; with no label it only names it."""
+
+    file: str
+    start_s: float | None = None
+    end_s: float | None = None
+    label: str | None = None
+    score: float | None = None
+    confirmed: bool | None = None  # False marks a model's guess
+    site: str | None = None
+    clock: datetime | None = None  # at start_s
+    path: str | None = None  # the fullest name known for the file
+    low_hz: float | None = None
+    high_hz: float | None = None
+    absent: tuple[str, ...] = ()  # classes that a person did not hear in this stretch
+    unsure: tuple[str, ...] = ()
+    person: str | None = None
+    fold: str | None = None
+    group: str | None = None
+    where: str = field(default="", compare=False, repr=False)  # in its table, such as "line 7"
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """A row that could not be used."""
+
+    table: Path
+    where: str
+    reason: str
+    file: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.table}{', ' if self.where else ''}{self.where}: {self.reason}"
+
+
+@dataclass
+class Table:
+    """What was read from one table."""
+
+    path: Path
+    format: str = ""
+    events: list[Event] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    named_for_audio: bool = False  # it has no file column, so its own name points at the recording
+    silent_files: bool = False  # a row with only a file name says that the file holds no events
+
+
+class RowError(Exception):
+    """One row is wrong. The rest of its table is still read."""

@@ -1,0 +1,146 @@
+"""Plain tables: `file` and `label`, with `start` and `end` unless a label is for the whole file."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from earmark.formats.event import Event, RowError, Table
+from earmark.formats.numbers import Numbers
+from earmark.formats.rows import write_rows
+from earmark.formats.sheet import FILE_COLUMNS, Row, Sheet, column_key, find_sheets
+from earmark.formats.source import Source
+from earmark.formats.text import join_labels, quoted, split_labels
+
+LABEL_COLUMNS = (
+    *("label", "labels", "event label", "class", "class name", "classname", "annotation", "species"),
+    *("common name", "species code", "scientific name", "category", "tag", "tags", "sound", "event"),
+)
+_STARTS = ("start", "start time", "starttime", "begin", "begin time", "onset", "t start", "tmin", "from")
+_ENDS = ("end", "end time", "endtime", "stop", "stop time", "offset", "t end", "tmax", "to")
+_TIME_WORDS = {"start", "begin", "onset", "end", "offset"}
+_YES, _NO = {"yes", "y", "true", "1", "present"}, {"no", "n", "false", "0", "absent"}
+
+
+def read(source: Source) -> Table | None:
+    labels = {column_key(source.label_column)} if source.label_column else set(LABEL_COLUMNS)
+
+    def is_header(keys: Collection[str]) -> bool:
+        return any(key in keys for key in FILE_COLUMNS) and not labels.isdisjoint(keys)
+
+    return read_sheets(source, find_sheets(source, is_header))
+
+
+def read_sheets(source: Source, sheets: list[Sheet]) -> Table | None:
+    table = Table(source.path)
+    for sheet in sheets:
+        columns = Columns(sheet)
+        sheet.read(table, columns.file, columns.events)
+    return table if sheets else None
+
+
+class Columns:
+    """Where a sheet keeps each part of an event."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self.file = sheet.column(*FILE_COLUMNS)
+        self.label = sheet.label_column(*LABEL_COLUMNS)
+        self.start, self.end = sheet.column(*_STARTS), sheet.column(*_ENDS)
+        self.duration = None
+        if self.start is None and self.end is not None and sheet.keys[self.end] == "offset":
+            self.start, self.end = self.end, None  # an offset with no onset is where the sound starts
+        if self.start is not None and self.end is None:
+            self.duration = sheet.column("duration", "length")
+        for name, key in zip(sheet.header, sheet.keys, strict=True):
+            if self.start is None and _TIME_WORDS.intersection(key.split()):
+                raise sheet.source.refusal(
+                    f"its column {quoted(name)} looks like a time, but no column is named start. "
+                    "Name them start and end, and give seconds from the start of the file."
+                )
+        self.numbers = sheet.numbers(self.start, self.end, self.duration)
+        self.score = sheet.column("score", "confidence")
+        self.answer = sheet.column("answer", "present")
+        names = ("confirmed", "site", "time", "path", "absent", "unsure", "person", "fold", "group")
+        self.named = {name: sheet.column(name) for name in names}
+        if self.named["absent"] is None:  # on its own, a column named unsure holds ticks, not classes
+            self.named["unsure"] = None
+
+    def events(self, row: Row) -> Iterator[Event]:
+        cells = {name: row[column] for name, column in self.named.items()}
+        label, absent, unsure = row.label(self.label), *map(split_labels, (cells["absent"], cells["unsure"]))
+        answer = row[self.answer].lower()
+        if label and answer in _NO:
+            label, absent = None, (label, *absent)
+        elif label and answer and answer not in _YES:
+            label, unsure = None, (label, *unsure)
+        yield Event(
+            row[self.file],
+            *self._span(row),
+            label,
+            score=score(self.numbers, row[self.score]),
+            confirmed=confirmed(cells["confirmed"]),
+            site=cells["site"] or None,
+            clock=_clock(cells["time"]),
+            path=cells["path"] or None,
+            absent=absent,
+            unsure=unsure,
+            person=cells["person"] or None,
+            fold=cells["fold"].removesuffix(".0") or None,
+            group=cells["group"] or None,
+            where=row.where,
+        )
+
+    def _span(self, row: Row) -> tuple[float | None, float | None]:
+        start, end = row[self.start], row[self.end]
+        if not start and not end:
+            return None, None
+        if self.duration is not None:
+            start_s = self.numbers.seconds(start)
+            return start_s, start_s + self.numbers.seconds(row[self.duration])
+        if self.end is None:
+            return self.numbers.span(start, start)
+        if not start or not end:
+            raise RowError("it has only one of start and end. Give both, or neither for the whole file.")
+        return self.numbers.span(start, end)
+
+
+def score(numbers: Numbers, cell: str) -> float | None:
+    """A score is optional, and a word such as "high" is none."""
+    with suppress(RowError):
+        return numbers.number(cell) if cell else None
+    return None
+
+
+def confirmed(cell: str) -> bool | None:
+    return cell.lower() in _YES if cell else None
+
+
+def _clock(cell: str) -> datetime | None:
+    with suppress(ValueError):
+        return datetime.fromisoformat(cell) if cell else None
+    return None
+
+
+def write(events: Iterable[Event], path: Path, durations: Mapping[str, float]) -> int:
+    header = ["file", "start", "end", "label", "score", "confirmed", "site", "time", "path"]
+    rows = (
+        (e.file, e.start_s, e.end_s, e.label, e.score, e.confirmed, e.site, e.clock, e.path) for e in events
+    )
+    return write_rows(path, header, rows, separator=_separator(path))
+
+
+def write_answers(events: Iterable[Event], path: Path) -> int:
+    """Only a yes goes under `label`, so a tool that ignores the other columns is not misled."""
+    header = ["file", "start", "end", "label", "absent", "unsure", "person", "site", "time", "path"]
+    rows = (
+        (
+            *(e.file, e.start_s, e.end_s, e.label, join_labels(e.absent), join_labels(e.unsure)),
+            *(e.person, e.site, e.clock, e.path),
+        )
+        for e in events
+    )
+    return write_rows(path, header, rows, separator=_separator(path))
+
+
+def _separator(path: Path) -> str:
+    return "\t" if path.suffix.lower() == ".tsv" else ","

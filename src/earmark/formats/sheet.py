@@ -1,0 +1,117 @@
+"""A grid with a header: found below any title, and read by the names of its columns."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import islice
+
+from earmark.formats.event import Event, Problem, RowError, Table
+from earmark.formats.numbers import Numbers
+from earmark.formats.source import Grid, Source
+from earmark.formats.text import quoted, tidy_label, unguard
+
+HEADER_WITHIN = 100  # lines
+FILE_COLUMNS = (
+    *("file", "filename", "file name", "audio file", "audio filename", "sound file", "sound files"),
+    *("filepath", "file path", "audio path", "path", "recording", "audio", "clip", "fname", "wav"),
+)
+_OTHER_UNITS = {"ms", "msec", "millis", "milliseconds", "min", "mins", "minutes", "h", "hours", "samples"}
+
+
+def column_key(name: str) -> str:
+    """A column's name without its case, punctuation or unit of seconds.
+
+    >>> column_key("Begin Time (s)"), column_key("startTime")
+    ('begin time', 'start time')
+    """
+    words = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", unicodedata.normalize("NFKC", name[:200]))
+    return re.sub(r" (in )?(s|secs?|seconds)$", "", " ".join(re.findall(r"[^\W_]+", words.casefold())))
+
+
+class Row:
+    """One row's cells. A column that is None, or past the row's end, reads as empty."""
+
+    def __init__(self, cells: list[str], where: str) -> None:
+        self.cells, self.where = cells, where
+
+    def __getitem__(self, column: int | None) -> str:
+        return "" if column is None or column >= len(self.cells) else unguard(self.cells[column].strip())
+
+    def label(self, column: int | None) -> str | None:
+        return tidy_label(self[column])
+
+
+class Sheet:
+    def __init__(self, source: Source, grid: Grid, header_line: int, header: list[str]) -> None:
+        self.source, self.grid, self.header = source, grid, header
+        self.keys = [column_key(name) for name in header]
+        self._header_line = header_line
+
+    def column(self, *names: str) -> int | None:
+        """The column with the first of these names that the sheet has."""
+        name = next((name for name in names if name in self.keys), None)
+        if self.keys.count(name or "?") > 1:
+            raise self.source.refusal(f"it has two columns named {name!r}. Rename one.")
+        return None if name is None else self.keys.index(name)
+
+    def label_column(self, *names: str) -> int | None:
+        """The column that the user chose, or else the first of these that holds anything."""
+        if chosen := self.source.label_column:
+            if column_key(chosen) not in self.keys:
+                raise self.source.refusal(f"it has no column {chosen!r}, only {self.names()}.")
+            return self.column(column_key(chosen))
+        columns = [self.column(name) for name in names if name in self.keys]
+        filled = (column for column in columns if any(row[column] for row in self.rows()))
+        return next(filled, columns[0]) if columns else None
+
+    def names(self) -> str:
+        return ", ".join(quoted(name) for name in self.header[:30] if name)
+
+    def numbers(self, *columns: int | None) -> Numbers:
+        """The reader for these columns of seconds."""
+        for row in islice(self.rows(), 1):
+            if units := _OTHER_UNITS.intersection(column_key(row[column]) for column in columns):
+                raise self.source.refusal(f"its times are in {units.pop()}. Give them in seconds.")
+        return Numbers(lambda: (row[column] for row in self.rows() for column in columns))
+
+    def rows(self) -> Iterator[Row]:
+        """The rows below the header, less empty ones and repeats of the header."""
+        for number, cells in self.grid.lines():
+            content = "".join(cells).strip()
+            if number > self._header_line and content not in ("", "```") and cells != self.header:
+                if "\n" in content or "\r" in content:
+                    self._refuse_open_quote(number, content)
+                yield Row(cells, f"{self.grid.place} {number}")
+
+    def read(self, table: Table, file: int | None, parse: Callable[[Row], Iterable[Event]]) -> None:
+        """Add each row to the table, as events or as a problem."""
+        for row in self.rows():
+            try:
+                if self.grid.separator and "".join(row.cells[len(self.header) :]).strip():
+                    raise RowError(
+                        "it has more cells than the header. Put quotes round text with a separator."
+                    )
+                if file is not None and not row[file]:
+                    raise RowError("it names no file.")
+                table.events += list(parse(row))
+            except RowError as error:
+                table.problems.append(Problem(table.path, row.where, str(error), row[file]))
+
+    def _refuse_open_quote(self, number: int, content: str) -> None:
+        """A cell may hold line breaks, but one that holds whole rows has swallowed them."""
+        separator, needed = self.grid.separator, max(1, len(self.header) - 1)
+        if separator and any(line.count(separator) >= needed for line in content.splitlines()[1:]):
+            raise self.source.refusal(f"a quotation mark on line {number} is not closed. Close or remove it.")
+
+
+def find_sheets(source: Source, is_header: Callable[[Collection[str]], bool]) -> list[Sheet]:
+    """Each worksheet with such a header, or the text under the separator that shows one soonest."""
+    found = []
+    for grid in source.grids:
+        for number, cells in islice(grid.lines(), HEADER_WITHIN):
+            if is_header({column_key(cell) for cell in cells if cell}):
+                found.append((number, Sheet(source, grid, number, cells)))
+                break
+    if not source.is_workbook:
+        found = sorted(found, key=lambda pair: (pair[0], -len(pair[1].header)))[:1]
+    return [sheet for _, sheet in found]

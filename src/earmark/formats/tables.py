@@ -1,0 +1,101 @@
+"""The one table of formats, and reading and writing through it."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from earmark.errors import EarmarkError, UsageError
+from earmark.files import StrPath
+from earmark.formats import audacity, birdnet, dcase, folders, label_studio, plain, raven
+from earmark.formats.event import Event, Table
+from earmark.formats.source import Source
+from earmark.formats.text import quoted
+
+
+@dataclass(frozen=True)
+class Format:
+    read: Callable[[Source], Table | None]  # None if the source is in another format
+    write: Callable[[Iterable[Event], Path, Mapping[str, float]], int] | None = None
+
+
+# Tried in this order, so the more particular come first.
+FORMATS = {
+    "folders": Format(folders.read),
+    "label-studio": Format(label_studio.read),
+    "birdnet": Format(birdnet.read),
+    "raven": Format(raven.read, raven.write),
+    "dcase": Format(dcase.read, dcase.write),
+    "csv": Format(plain.read, plain.write),
+    "audacity": Format(audacity.read, audacity.write),
+}
+WRITTEN = tuple(sorted(name for name, format in FORMATS.items() if format.write))
+
+
+def read_table(path: StrPath, *, label_column: str | None = None) -> Table:
+    """Read a table in any known format. Rows that are wrong are listed in its `problems`."""
+    source = Source(Path(path), label_column)
+    for name, format in FORMATS.items():
+        if table := format.read(source):
+            table.format = name
+            return table
+    raise _unrecognised(source)
+
+
+def read_tables(paths: Iterable[StrPath], *, label_column: str | None = None) -> list[Table]:
+    """Read tables, folders of tables, and folders of recordings named for their classes."""
+    tables = []
+    for path in map(Path, paths):
+        inside = folders.files_below(path) if path.is_dir() else ()
+        found = []
+        for file in inside:
+            if file.suffix.lower() in folders.TABLE_SUFFIXES:
+                try:
+                    found.append(read_table(file, label_column=label_column))
+                except NotATable:
+                    continue
+        tables += found or [read_table(path, label_column=label_column)]
+    return tables
+
+
+def write_events(
+    events: Iterable[Event],
+    path: StrPath,
+    format: str = "csv",
+    *,
+    durations: Mapping[str, float] | None = None,
+) -> int:
+    """Write events and return how many. Raven lays files end to end by `durations`, in seconds by file."""
+    write = FORMATS[check_format(format, path)].write
+    assert write
+    return write(events, Path(path), durations or {})
+
+
+def check_format(format: str, path: StrPath) -> str:
+    """The name of a format that can be written to `path`."""
+    if format.lower() not in WRITTEN:
+        raise UsageError(f"Tables cannot be written as {format!r}. Choose from {', '.join(WRITTEN)}.")
+    if Path(path).suffix.lower() in (".xlsx", ".xls", ".json"):
+        raise UsageError(f"{path} would hold a text table, not what its name says. End it in .csv or .txt.")
+    return format.lower()
+
+
+class NotATable(EarmarkError):
+    """The file is in none of the formats."""
+
+
+def _unrecognised(source: Source) -> NotATable:
+    if source.data.startswith(b"\xd0\xcf\x11\xe0"):
+        cause = "it is an old or password-protected Excel file. Save it as .xlsx or CSV, with no password."
+    elif not source.data.strip():
+        cause = "it is empty."
+    elif "\0" in source.text[:1000]:
+        cause = "it is not a table. Give a CSV, Excel, Raven, Audacity or Label Studio file."
+    else:
+        lines = (cells for grid in source.grids[:1] for _, cells in islice(grid.lines(), 100) if any(cells))
+        cause = (
+            f"no header names a file column and a {source.label_column or 'label'} column. "
+            f"It begins {quoted(','.join(next(lines, [])))}. Name the columns file, label and, for events, "
+            "start and end; or give --label-column."
+        )
+    return NotATable(str(source.refusal(cause)))

@@ -1,0 +1,53 @@
+"""Text in cells: kept from becoming a formula on the way out, and restored on the way in."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Sequence
+
+# A spreadsheet set to another separator starts a cell after any of these marks.
+_CELL_START = r"(?:^|(?<=[,;\t\r\n]))"
+_FORMULA = r"""(?='*[ "]*[-=+@\uff0d\uff1d\uff0b\uff20])"""
+_UNGUARDED = re.compile(_CELL_START + _FORMULA)
+_GUARD = re.compile(_CELL_START + "'" + _FORMULA)
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\ufeff\ud800-\udfff]")
+
+
+def guard(text: str) -> str:
+    """Put an apostrophe wherever a spreadsheet could see a formula start.
+
+    >>> guard("=1+1"), unguard(guard("'=1+1"))
+    ("'=1+1", "'=1+1")
+    """
+    return _UNGUARDED.sub("'", text)
+
+
+def unguard(text: str) -> str:
+    """Undo `guard`."""
+    return _GUARD.sub("", text) if "'" in text else text
+
+
+def tidy_label(text: str) -> str | None:
+    """A label as it looks: one spelling of each accent, single spaces and nothing invisible."""
+    return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split())) or None
+
+
+def join_labels(labels: Sequence[str]) -> str:
+    """Several labels in one cell, with semicolons between."""
+    cell = io.StringIO()
+    csv.writer(cell, delimiter=";", lineterminator="").writerow(labels)
+    return cell.getvalue()
+
+
+def split_labels(cell: str, separator: str = ";") -> tuple[str, ...]:
+    """Undo `join_labels`."""
+    if not cell:
+        return ()
+    labels = next(csv.reader([" ".join(cell.split())], delimiter=separator, skipinitialspace=True))
+    return tuple(filter(None, map(tidy_label, labels)))
+
+
+def quoted(text: str) -> str:
+    """A cell as a message shows it."""
+    return repr(text if len(text) <= 200 else text[:200] + "...")
