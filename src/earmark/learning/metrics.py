@@ -1,5 +1,7 @@
 """Scores of a classifier against the truth, and their spread over runs."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,9 +25,10 @@ def average_precision(scores: Floats, truth: Flags) -> float:
     return float(np.mean(found / flagged))
 
 
-def best_threshold(scores: Floats, truth: Flags) -> float:
-    """The hundredth with the best F1, averaged over runs; the middle one of a tie. Both are runs by rows."""
-    means = f_measure(scores >= THRESHOLDS[:, None, None], truth).mean(axis=1)
+def best_threshold(scores: Iterable[Floats], truths: Iterable[Flags]) -> float:
+    """The hundredth with the best mean F1 over some runs; the middle one of a tie."""
+    runs = zip(scores, truths, strict=True)
+    means = np.mean([f_measure(run >= THRESHOLDS[:, None], truth) for run, truth in runs], axis=0)
     tied = np.flatnonzero(means >= means.max() - 1e-12)
     return round(float(THRESHOLDS[tied[len(tied) // 2]]), 2)
 

@@ -69,6 +69,8 @@ class LeastConfidence(ForestRival):
 class VariedThreshold(LeastConfidence):
     """Least confidence about the threshold that has the best F-measure on the validation labels."""
 
+    needs_validation: ClassVar[bool] = True
+
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.task.validation is None:
@@ -83,7 +85,7 @@ class VariedThreshold(LeastConfidence):
     def use(self, fitted: Snapshot) -> Snapshot:
         vectors, labels = self.validation
         if self.informed():
-            self.threshold = best_threshold(fitted.model(0)(vectors)[None, :, 1], labels[None, :, -1])
+            self.threshold = best_threshold([fitted.model(0)(vectors)[:, 1]], [labels[:, -1]])
         return super().use(fitted)
 
 
