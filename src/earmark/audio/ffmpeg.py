@@ -1,0 +1,195 @@
+"""Compressed and damaged files through FFmpeg. Time follows the stream's timestamps, as in a player."""
+
+import hashlib
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import av
+import numpy as np
+
+from earmark.audio.decoder import BLOCK_SAMPLES, Decoder, Samples, SeekTable, finite
+from earmark.audio.errors import NOT_AUDIO, AudioError
+
+# Only formats that hold their own audio: a playlist would have FFmpeg open other files, or addresses.
+_FORMATS = "aac,ac3,aiff,amr,ape,asf,au,avi,caf,eac3,flac,flv,matroska,mov,mp3,mpeg,mpegts,ogg,tta,w64,wav,wv"
+# These have no timestamps, so the time at a byte is known only by counting the packets before it.
+_BARE_STREAMS = ("aac", "ac3", "amr", "eac3", "mp3")
+_SEEK_POINT_EVERY_S = 5
+_RUN_UP_S = 1.0  # decoded and dropped before the start, so that the codec has settled
+_GAP_S = 0.02  # a smaller jump in the timestamps is rounding; a larger one is lost audio
+
+
+class FfmpegDecoder(Decoder):
+    def __init__(
+        self, path: Path, file: BinaryIO, *, runs_on: bool = False, seek_table: SeekTable | None = None
+    ) -> None:
+        self.path, self._file, self.seek_table = path, file, seek_table
+        self._options = {"format_whitelist": _FORMATS, "ignore_length": str(int(runs_on))}
+        self._open()
+        stream = self._stream
+        self.rate_hz, self.channels = stream.rate, stream.channels
+        self.comment = self._container.metadata.get("comment", "")
+        self._origin = stream.start_time or 0
+        self._frames_per_tick = float(stream.time_base * self.rate_hz)
+        self._bare = self._container.format.name in _BARE_STREAMS
+        # A bare stream's length is a guess from its bit rate, unless an encoder's header set its start.
+        guessed = runs_on or (self._bare and not self._origin)
+        self.claimed_frames = 0 if guessed else round((stream.duration or 0) * self._frames_per_tick)
+
+    def blocks(self, start: int, stop: int) -> Iterator[Samples]:
+        position = start
+        for first, block in self._placed_blocks(start, stop):
+            while position < min(first, stop):  # lost audio becomes silence, so later times stay true
+                count = min(first, stop, position + BLOCK_SAMPLES // self.channels) - position
+                yield np.zeros((count, self.channels), np.float32)
+                position += count
+            if len(block := block[position - first : max(0, stop - first)]):
+                yield block
+                position += len(block)
+
+    def count_frames(self) -> int:
+        last = self._scan[1]
+        for start in (last, max(0, last - 60 * self.rate_hz), 0):  # the last packets may not decode
+            end = max((first + len(block) for first, block in self._placed_blocks(start)), default=0)
+            if end > 0:
+                return end
+        return 0
+
+    def fingerprint(self, *, whole: bool = False) -> str:
+        # Of the packets, because a lossy decoder's last bits differ from one machine to another.
+        return self._scan[0]
+
+    def close(self) -> None:
+        self._container.close()
+
+    def _open(self) -> None:
+        self._file.seek(0)
+        try:
+            self._container: Any = av.open(self._file, "r", options=self._options, metadata_errors="replace")
+        except (av.FFmpegError, ValueError) as error:
+            raise AudioError(self.path, NOT_AUDIO) from error
+        self._stream = next(iter(self._container.streams.audio), None)  # type: Any
+        self._at_start = True
+        if self._stream is None or not self._stream.codec_context or not self._stream.channels:
+            silent_film = self._stream is None and self._container.streams.video
+            self.close()
+            raise AudioError(self.path, "it has no sound track" if silent_film else NOT_AUDIO)
+        self._stream.codec_context.thread_count = 1
+
+    def _rewind(self) -> None:
+        if not self._at_start:
+            self.close()
+            self._open()
+
+    def _packets(self) -> Iterator[Any]:
+        """The packets from here to the end, or to where the container breaks."""
+        self._at_start = False
+        with suppress(av.FFmpegError, IndexError):  # PyAV's IndexError is a stream that appears midway
+            for packet in self._container.demux(self._stream):
+                if packet.size:
+                    yield packet
+
+    def _frame_at(self, timestamp: int) -> int:
+        return round((timestamp - self._origin) * self._frames_per_tick)
+
+    @cached_property
+    def _scan(self) -> tuple[str, int]:
+        """Read every packet without decoding, for their digest, the last one's frame and the seek table."""
+        self._rewind()
+        digest, last, points = hashlib.sha256(), self._origin, []
+        step = _SEEK_POINT_EVERY_S * self.rate_hz / self._frames_per_tick
+        next_point = step if self._bare else np.inf
+        for packet in self._packets():
+            digest.update(packet)
+            last = packet.pts or last
+            if last >= next_point and packet.pos:
+                points.append((last, packet.pos))
+                next_point = last + step
+        if self._bare:
+            self.seek_table = np.array(points, np.int64).reshape(-1, 2)
+        return digest.hexdigest()[:32], max(0, self._frame_at(last))
+
+    def _packets_from(self, frame: int) -> Iterator[Any]:
+        """The packets from a little before `frame`, with true timestamps."""
+        target = self._origin + int((frame - _RUN_UP_S * self.rate_hz) / self._frames_per_tick)
+        if frame > _SEEK_POINT_EVERY_S * self.rate_hz:
+            with suppress(av.FFmpegError):
+                packets = self._seek_by_table(target) if self._bare else self._seek_by_time(target)
+                first = next(packets, None)
+                if first is not None and first.pts is not None and self._frame_at(first.pts) <= frame:
+                    yield first
+                    yield from packets
+                    return
+        self._rewind()
+        for packet in self._packets():
+            if packet.pts is None or frame == 0 or packet.pts + (packet.duration or 0) >= target:
+                yield packet
+
+    def _seek_by_time(self, target: int) -> Iterator[Any]:
+        self._at_start = False
+        self._container.seek(target, stream=self._stream)
+        return self._packets()
+
+    def _seek_by_table(self, target: int) -> Iterator[Any]:
+        if self.seek_table is None:
+            _ = self._scan
+        assert self.seek_table is not None
+        if passed := np.searchsorted(self.seek_table[:, 0], target, "right"):
+            timestamp, offset = self.seek_table[passed - 1].tolist()
+            self._container.seek(offset, unsupported_byte_offset=True)
+            for packet in self._packets():
+                packet.pts = packet.dts = timestamp
+                timestamp += packet.duration or 0
+                if timestamp >= target:
+                    yield packet
+
+    def _decoded(self, start: int) -> Iterator[Any]:
+        codec = None
+        for packet in self._packets_from(start):
+            codec = codec or self._stream.codec_context
+            try:  # noqa: SIM105 (`suppress` costs as much as a small packet)
+                yield from codec.decode(packet)
+            except av.FFmpegError:
+                pass
+        with suppress(av.FFmpegError):
+            yield from codec.decode(None) if codec else ()
+
+    def _placed_blocks(self, start: int, stop: int = sys.maxsize) -> Iterator[tuple[int, Samples]]:
+        """Give unbroken runs of samples that cover `start` to `stop`, each with its first frame."""
+        run, first, end = av.AudioFifo(), 0, -np.inf
+        gap, full = _GAP_S * self.rate_hz, BLOCK_SAMPLES // self.channels
+        shape = None
+        for piece in self._decoded(start):
+            stamped = max(end, 0) if piece.pts is None else self._frame_at(piece.pts)
+            jumped = stamped > end + gap
+            new_shape = (piece.rate, piece.layout.nb_channels, piece.format.name)
+            if jumped or new_shape != shape or end - first >= full:
+                if run.samples:
+                    yield first, self._as_samples(run.read())
+                end = stamped if jumped else end
+                run, first, shape = av.AudioFifo(), round(end), new_shape
+            piece.pts = None
+            with suppress(ValueError):
+                run.write(piece)
+                end += piece.samples * self.rate_hz / piece.rate
+            if end >= stop:
+                break
+        if run.samples:
+            yield first, self._as_samples(run.read())
+
+    def _as_samples(self, run: Any) -> Samples:
+        """Convert to floats in the file's first rate and channels: joined files can change them midway."""
+        converter = av.AudioResampler("flt", run.layout, self.rate_hz)
+        try:
+            pieces = [*converter.resample(run), *converter.resample(None)]
+        except (av.FFmpegError, ValueError) as error:
+            raise AudioError(self.path, NOT_AUDIO) from error
+        flat = np.concatenate([np.empty(0, np.float32), *(piece.to_ndarray().ravel() for piece in pieces)])
+        samples = finite(flat.reshape(-1, run.layout.nb_channels))
+        if samples.shape[1] != self.channels:
+            return np.repeat(samples.mean(axis=1, keepdims=True), self.channels, axis=1)
+        return samples

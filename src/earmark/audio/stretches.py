@@ -1,0 +1,87 @@
+"""Cut a recording into stretches of windows that can be read apart from one another.
+
+The cuts depend only on the recording's length and the windowing, so the samples are the same however
+the stretches are shared out.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from earmark.audio.decoder import Samples, SeekTable
+from earmark.audio.errors import AudioError
+from earmark.audio.opening import open_audio
+from earmark.audio.probing import AudioInfo
+from earmark.audio.reading import read_from
+from earmark.audio.windowing import DEFAULT_WINDOW_S, Windowing
+
+# In seconds as the embedder hears them.
+_STRETCH_S = 60.0
+_STRETCH_WINDOWS_S = 240.0  # the summed length of a stretch's windows, where they overlap
+_WHOLE_FILE_PIECE_S = 30.0
+_SLACK_S = 0.25  # by which decoding after a seek may fall short of the length that was measured
+
+
+@dataclass(frozen=True)
+class Stretch:
+    path: Path
+    duration_s: float  # of the whole recording
+    windowing: Windowing
+    windows: range
+    seek_table: SeekTable | None = None
+
+    @property
+    def is_last(self) -> bool:
+        return bool(self.windows.stop == self.windowing.count(self.duration_s))
+
+    @property
+    def span_s(self) -> tuple[float, float]:
+        starts, ends = self.windowing.bounds([self.windows[0], self.windows[-1]], self.duration_s)
+        return float(starts[0]), float(ends[1])
+
+    @property
+    def heard_s(self) -> float:
+        """The sound that the embedder will hear, in seconds: a measure of the work."""
+        window_s = self.windowing.window_s or self.duration_s
+        return len(self.windows) * window_s / self.windowing.speed
+
+    def read(self, rate_hz: int, min_samples: int = 1) -> tuple[Samples, NDArray[np.int64], int]:
+        """Give the samples, where each window starts in them, and the windows' length."""
+        windowing, speed = self.windowing, self.windowing.speed
+        starts_s, ends_s = windowing.bounds(np.array(self.windows), self.duration_s)
+        start_s, end_s = float(starts_s[0]), float(ends_s[-1])
+        with open_audio(self.path, self.seek_table) as (decoder, _):
+            samples = read_from(
+                decoder, start_s, end_s, rate_hz=rate_hz, channel=windowing.channel, speed=speed
+            )
+        if len(samples) / rate_hz * speed < end_s - start_s - _SLACK_S * max(1, speed):
+            raise AudioError(self.path, f"it changed while being read, or is damaged after {start_s:.0f} s")
+        window_s = windowing.window_s or max(self.duration_s, DEFAULT_WINDOW_S * speed)
+        length = round(window_s / speed * rate_hz)
+        if len(samples) < length:
+            samples = np.resize(samples, length)  # repeated, never padded with silence
+        starts = np.round((starts_s - start_s) / speed * rate_hz).astype(np.int64)
+        starts = np.minimum(starts, len(samples) - length)
+        if length < min_samples:
+            samples = samples[starts[:, None] + np.arange(min_samples) % length].ravel()
+            return samples, np.arange(len(starts)) * min_samples, min_samples
+        return samples, starts, length
+
+
+def stretches(path: Path, info: AudioInfo, windowing: Windowing) -> Iterator[Stretch]:
+    """Cover a recording. A long file that is one window comes as equal pieces, to be averaged."""
+    if windowing.window_s is None:
+        pieces = math.ceil(info.duration_s / windowing.speed / _WHOLE_FILE_PIECE_S)
+        if pieces > 1:
+            windowing = replace(windowing, window_s=info.duration_s / pieces)
+    count, step = windowing.count(info.duration_s), 1
+    if windowing.window_s and windowing.hop_s:
+        most = min(_STRETCH_S / windowing.hop_s, _STRETCH_WINDOWS_S / windowing.window_s) * windowing.speed
+        step = max(1, round(most))
+    for first in range(0, count, step):
+        stretch = Stretch(path, info.duration_s, windowing, range(first, min(first + step, count)))
+        yield stretch if info.seek_table is None else replace(stretch, seek_table=info.seek_table)
