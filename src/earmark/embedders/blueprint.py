@@ -33,9 +33,9 @@ class Blueprint:
     min_samples: int  # a shorter window is repeated
     max_samples: int  # a longer one is embedded in pieces, and their vectors averaged
     framing: Framing | None  # None for a network from elsewhere, which takes one window at a time
-    front: bytes = field(repr=False)  # waveform to log_mel; empty if the network takes the waveform
-    network: bytes = field(repr=False)  # log_mel to vectors
-    head: bytes = field(default=b"", repr=False)  # vectors and names to logits
+    front: bytes = field(repr=False)  # from the waveform to what the network takes
+    network: bytes = field(repr=False)  # from that to vectors
+    head: bytes = field(default=b"", repr=False)  # from vectors to the logits of named sounds, if any
     centre: tuple[float, ...] = field(default=(), repr=False)
     spread: tuple[float, ...] = field(default=(), repr=False)
 
@@ -47,4 +47,5 @@ class Blueprint:
     def from_figures(cls, figures: dict[str, Any], **graphs: bytes) -> "Blueprint":
         fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in figures.items()}
         fields["framing"] = fields["framing"] and Framing(*fields["framing"])
-        return cls(**fields | graphs)
+        fields |= graphs
+        return cls(**fields)

@@ -39,7 +39,7 @@ def _probe(random: np.random.Generator, rate_hz: int) -> NDArray[np.float64]:
         sound += source * np.exp(-phase * 10 ** random.uniform(-0.5, 1.5)) * np.minimum(1, phase * 50)
     spectrum = np.fft.rfft(sound)
     spectrum[round(len(spectrum) * random.choice([0.5, 0.7, 1, 1])) :] = 0
-    return np.fft.irfft(spectrum, len(time)) / np.abs(sound).max() * 10 ** random.uniform(-2.5, 0)
+    return np.fft.irfft(spectrum * 10 ** random.uniform(-2.5, 0) / np.abs(sound).max(), len(time))
 
 
 def _noise(random: np.random.Generator, length: int) -> NDArray[np.float64]:

@@ -1,7 +1,6 @@
 """Read the tensors of a PyTorch checkpoint without PyTorch, running no code from the file."""
 
 import io
-import math
 import zipfile
 from operator import index
 from pathlib import Path
@@ -83,7 +82,7 @@ def _arrays(views: dict[str, View], storages: dict[str, NDArray[Any]]) -> Weight
 def _strided(view: View, storage: NDArray[Any]) -> NDArray[Any]:
     offset, shape, strides = index(view.offset), [*map(index, view.shape)], [*map(index, view.strides)]
     last = offset + sum((size - 1) * stride for size, stride in zip(shape, strides, strict=True))
-    if min(offset, 0, *shape, *strides) < 0 or (math.prod(shape) and last >= len(storage)):
+    if min(offset, 0, *shape, *strides) < 0 or (all(shape) and last >= len(storage)):
         raise ValueError("a tensor reaches outside its data")
     return np.lib.stride_tricks.as_strided(storage[offset:], shape, [n * storage.itemsize for n in strides])
 

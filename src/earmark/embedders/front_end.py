@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.embedders.blueprint import Blueprint, Framing
-from earmark.embedders.graph import END, Graph, Tensor
+from earmark.embedders.graph import END, Graph, Tensor, serialised
 
 Array = NDArray[Any]
 BAND_GROUPS = 8
@@ -64,7 +64,7 @@ class LogMel:
         head: bytes = b"",
     ) -> Blueprint:
         """The embedder that passes this spectrogram through `network`."""
-        spectrogram = ["windows", len(self.filters), "frames"]
+        spectrogram = ("windows", len(self.filters), "frames")
         front = self._spectrogram(Graph("front").input("waveform", ["windows", "samples"]))
         vectors = network(Graph("network").input("log_mel", spectrogram))
         return Blueprint(
@@ -74,8 +74,8 @@ class LogMel:
             min_samples=round(min_s * self.rate_hz),
             max_samples=round(max_s * self.rate_hz),
             framing=Framing(self.hop, len(self.taper), self.centred),
-            front=front.model("log_mel", spectrogram).SerializeToString(),
-            network=vectors.model("vectors", ["windows", sum(depths)]).SerializeToString(),
+            front=serialised(front.model("log_mel", spectrogram)),
+            network=serialised(vectors.model("vectors", ["windows", sum(depths)])),
             head=head,
         )
 

@@ -27,6 +27,7 @@ class Graph:
     constants: list[onnx.TensorProto] = field(default_factory=list)
     opsets: dict[str, int] = field(default_factory=lambda: {"": OPSET})
     functions: list[onnx.FunctionProto] = field(default_factory=list)
+    boundaries: list[onnx.ValueInfoProto] = field(default_factory=list)
 
     def input(self, name: str, shape: Shape, kind: int = FLOAT) -> "Tensor":
         self.inputs.append(helper.make_tensor_value_info(name, kind, shape))
@@ -48,17 +49,37 @@ class Graph:
     def join(self, tensors: Sequence[Operand], axis: int = 1) -> "Tensor":
         return self.op("Concat", *tensors, axis=axis)
 
-    def include(self, model: onnx.ModelProto, source: "Tensor") -> "Tensor":
-        """Apply a model of one input and one output to `source`."""
+    def include(self, model: onnx.ModelProto, source: "Tensor", part: str) -> "Tensor":
+        """Apply a model of one input and one output to `source`, so that `excerpt` can recover it."""
         if any(not opset.domain and opset.version < OPSET for opset in model.opset_import):
             model = onnx.version_converter.convert_version(model, OPSET)
         for opset in model.opset_import:
             self.opsets[opset.domain] = max(opset.version, self.opsets.get(opset.domain, 0))
-        self.functions += model.functions
-        inner = onnx.compose.add_prefix_graph(model.graph, f"{self.name}/{len(self.nodes)}/")
+        inner = onnx.compose.add_prefix_graph(model.graph, f"{part}:")
         self.nodes += [helper.make_node("Identity", [source.name], [inner.input[0].name]), *inner.node]
         self.constants += inner.initializer
+        self.functions += model.functions
+        self.boundaries += [inner.input[0], inner.output[0]]
         return Tensor(self, inner.output[0].name)
+
+
+def excerpt(model: onnx.ModelProto, graph: onnx.GraphProto, part: str) -> bytes:
+    """The serialised model that was included as `part` in `graph`, which is or lies within `model`'s."""
+    source, result = (value for value in graph.value_info if value.name.startswith(f"{part}:"))
+    _, *nodes = (node for node in graph.node if any(name.startswith(f"{part}:") for name in node.output))
+    constants = [constant for constant in graph.initializer if constant.name.startswith(f"{part}:")]
+    alone = helper.make_model(
+        helper.make_graph(nodes, part, [source], [result], constants),
+        opset_imports=model.opset_import,
+        functions=model.functions,
+        ir_version=model.ir_version,
+    )
+    return serialised(alone)
+
+
+def serialised(message: onnx.ModelProto | onnx.GraphProto) -> bytes:
+    content: bytes = message.SerializeToString(deterministic=True)
+    return content
 
 
 @dataclass(frozen=True)
@@ -127,7 +148,9 @@ class Tensor:
         nodes = [*graph.nodes, helper.make_node("Identity", [self.name], [name])]
         output = helper.make_tensor_value_info(name, FLOAT, shape)
         return helper.make_model(
-            helper.make_graph(nodes, graph.name, graph.inputs, [output], graph.constants),
+            helper.make_graph(
+                nodes, graph.name, graph.inputs, [output], graph.constants, value_info=graph.boundaries
+            ),
             opset_imports=[helper.make_opsetid(*opset) for opset in graph.opsets.items()],
             functions=graph.functions,
             ir_version=IR_VERSION,

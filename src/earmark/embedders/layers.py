@@ -6,7 +6,7 @@ import numpy as np
 
 from earmark.embedders.checkpoints import Weights
 from earmark.embedders.front_end import Array
-from earmark.embedders.graph import INT64, Graph, Tensor
+from earmark.embedders.graph import INT64, Graph, Tensor, serialised
 from earmark.embedders.names import AUDIOSET_SOUNDS
 
 
@@ -36,4 +36,4 @@ def naming_head(weights: Weights, output_layer: str, hidden: Callable[[Tensor], 
     names = graph.input("names", ["names"], INT64)
     weight, bias = (graph.op("Gather", values, names) for values in parameters(weights, output_layer))
     logits = features.op("Gemm", weight, bias, transB=1)
-    return logits.model("logits", ["windows", "names"]).SerializeToString()
+    return serialised(logits.model("logits", ["windows", "names"]))

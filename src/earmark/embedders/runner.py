@@ -104,7 +104,7 @@ class Embedder:
             rows = rows[:, np.arange(self.min_samples) % rows.shape[1]]
         if not -LOUDEST <= rows.min() <= rows.max() <= LOUDEST:
             rows = np.nan_to_num(rows, posinf=0, neginf=0).clip(-LOUDEST, LOUDEST)
-        return self._session("front")(rows) if self.blueprint.front else rows
+        return self._session("front")(rows)
 
     def _vectors(self, batches: Iterator[Floats], count: int) -> Floats:
         vectors, done = np.empty((count, self.width), np.float32), 0

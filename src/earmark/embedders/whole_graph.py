@@ -1,24 +1,40 @@
-"""An embedder as one self-contained ONNX model."""
+"""An embedder as one self-contained ONNX model, and back."""
 
 import onnx
 
 from earmark.embedders.blueprint import Blueprint
-from earmark.embedders.graph import Graph, Tensor
+from earmark.embedders.graph import Graph, Tensor, excerpt
 
 
-def whole_graph(blueprint: Blueprint) -> onnx.ModelProto:
-    """From `waveform` to `vectors`, a piece at a time, so that an hour of windows needs little memory."""
-    width = sum(blueprint.depths)
-    step = Graph("piece")
+def whole_graph(blueprint: Blueprint, classifier: onnx.ModelProto | None = None) -> onnx.ModelProto:
+    """From `waveform` to `vectors`, or on through a classifier to `probabilities`.
+
+    The network takes one piece at a time, so that an hour of windows needs little memory.
+    """
+    width, step = sum(blueprint.depths), Graph("piece")
     piece = step.input("piece", ["piece_samples"]).reshape(1, -1)
-    for part in filter(None, (blueprint.front, blueprint.network)):
-        piece = step.include(onnx.load_from_string(part), piece)
+    for part in ("front", "network"):
+        piece = step.include(onnx.load_from_string(getattr(blueprint, part)), piece, part)
     body = piece.reshape(width).model("vector", [width])
 
-    graph = Graph("embedder", opsets=step.opsets, functions=step.functions)
+    graph = Graph("earmark", opsets=step.opsets, functions=step.functions)
     waveform = graph.input("waveform", ["windows", "samples"])
     vectors = _pieces(waveform, blueprint).op("Scan", body=body.graph, num_scan_inputs=1)
-    return vectors.reshape(waveform.length(0), -1, width).mean(1).model("vectors", ["windows", width])
+    vectors = vectors.reshape(waveform.length(0), -1, width).mean(1)
+    if classifier is None:
+        return vectors.model("vectors", ["windows", width])
+    return graph.include(classifier, vectors, "classifier").model("probabilities", ["windows", "classes"])
+
+
+def take_apart(model: onnx.ModelProto) -> tuple[bytes, bytes, bytes]:
+    """The front end, network and classifier of a whole graph, to be run as they were in the project."""
+    (scan,) = (node for node in model.graph.node if node.name.startswith("earmark/Scan"))
+    body = onnx.helper.get_node_attr_value(scan, "body")
+    return (
+        excerpt(model, body, "front"),
+        excerpt(model, body, "network"),
+        excerpt(model, model.graph, "classifier"),
+    )
 
 
 def _pieces(waveform: Tensor, blueprint: Blueprint) -> Tensor:

@@ -4,11 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from google.protobuf.message import DecodeError
-from onnx import helper
+from onnx import helper, numpy_helper
 
 from earmark.embedders.blueprint import Blueprint
-from earmark.embedders.graph import FLOAT, INT64, Graph
+from earmark.embedders.graph import FLOAT, Graph, serialised
 from earmark.embedders.runtime import Session
 from earmark.errors import UsageError
 
@@ -26,7 +25,7 @@ def build_perch(path: Path) -> Blueprint:
 def build(path: Path, rate_hz: str = "", output: str = "", peak: str = "") -> Blueprint:
     try:
         model = onnx.load(path, "protobuf")
-    except (DecodeError, onnx.checker.ValidationError) as error:
+    except Exception as error:  # protobuf's, or ONNX's about weights in other files
         raise ValueError("it is not a whole ONNX file") from error
     metadata = {entry.key: entry.value for entry in model.metadata_props}
     stated = rate_hz or next((metadata[key] for key in RATE_KEYS if key in metadata), "")
@@ -40,15 +39,15 @@ def build(path: Path, rate_hz: str = "", output: str = "", peak: str = "") -> Bl
         level = _number(peak, 1e-6, 1e6, "the peak to scale windows to", "peak=0.25")
         waveform = centred / centred.op("Abs").max(1, keep=True).op("Max", 1e-12) * level
     shape = [*[1] * (len(shape) - 1), -1]
-    front = waveform.reshape(*shape).model("samples", [*shape[:-1], "samples"]).SerializeToString()
+    front = serialised(waveform.reshape(*shape).model("samples", [*shape[:-1], "samples"]))
 
     _keep_output(model.graph, output)
     noise = np.random.default_rng(0).uniform(-0.1, 0.1, least).astype(np.float32).reshape(shape)
-    width = [n for n in Session(model.SerializeToString())(noise).shape if n > 1][-1:] or [1]
+    width = [n for n in Session(serialised(model))(noise).shape if n > 1][-1:] or [1]
     if width[0] > MAX_WIDTH:
         raise ValueError(f"its vectors have {width[0]:,} numbers, and the limit is {MAX_WIDTH:,}")
     _average_frames(model.graph, width[0])
-    return Blueprint(rate, rate / 2, (width[0],), least, most, None, front, model.SerializeToString())
+    return Blueprint(rate, rate / 2, (width[0],), least, most, None, front, serialised(model))
 
 
 def _number(text: str, low: float, high: float, meaning: str, example: str) -> float:
@@ -84,8 +83,9 @@ def _keep_output(graph: onnx.GraphProto, name: str) -> None:
 
 def _average_frames(graph: onnx.GraphProto, width: int) -> None:
     """In operators that mean the same in every version of ONNX, since the model keeps its own."""
+    shape = numpy_helper.from_array(np.array([1, -1, width], np.int64))
     graph.node.extend([
-        helper.make_node("Constant", [], ["earmark/shape"], value=helper.make_tensor("", INT64, [3], [1, -1, width])),
+        helper.make_node("Constant", [], ["earmark/shape"], value=shape),
         helper.make_node("Cast", [graph.output.pop().name], ["earmark/floats"], to=FLOAT),
         helper.make_node("Reshape", ["earmark/floats", "earmark/shape"], ["earmark/frames"]),
         helper.make_node("Transpose", ["earmark/frames"], ["earmark/series"], perm=[0, 2, 1]),

@@ -30,7 +30,7 @@ RATES, RATE_REGIONS = 14, 8
 
 def build() -> Blueprint:
     textures = 2 * DIRECTIONS * sum(SCALES.values())
-    depths = [textures, 3 * BANDS, PITCHES * PITCH_REGIONS, BANDS, RATES * RATE_REGIONS]
+    depths = [textures, 3 * BANDS, 2 * PITCHES * PITCH_REGIONS, BANDS, RATES * RATE_REGIONS]
     return FRONT_END.feeding(_features, depths, min_s=0.32)
 
 
@@ -39,7 +39,7 @@ def _features(spectrogram: Tensor) -> Tensor:
     mels, bins = spectrogram.cut(1, 0, MELS), spectrogram.cut(1, MELS)
     held = bins.op("AveragePool", kernel_shape=[32], strides=[16], ceil_mode=1)  # a third of a second each
     textures = [part for scale, regions in SCALES.items() for part in _textures(mels, scale, regions)]
-    parts = [*textures, *_shape(mels), _harmonics(held), _tones(held), _rhythms(mels)]
+    parts = [*textures, *_shape(mels), *_harmonics(bins, held), _tones(held), _rhythms(mels)]
     return mels.graph.join([part.op("Flatten") for part in parts])
 
 
@@ -63,11 +63,23 @@ def _shape(mels: Tensor) -> list[Tensor]:
     return [_contrast(bands.mean(2), 1), _contrast(power.op("Log"), 1), _log((swing * swing).mean(2), 0.01)]
 
 
-def _harmonics(held: Tensor) -> Tensor:
-    """Evenly spaced peaks in each 2 kHz of the spectrum, for pitches from 62 to 670 Hz."""
+def _harmonics(bins: Tensor, held: Tensor) -> list[Tensor]:
+    """Evenly spaced peaks in each 2 kHz of the spectrum, for pitches from 62 to 670 Hz.
+
+    First the clearest at any moment; then, more broadly, those that last through the window.
+    """
     cycles = np.outer(np.arange(2 * PITCHES) + 3, np.arange(64) / 64)[..., None]
-    energy = _energy(held.op("Unsqueeze", [1]), _bump(64)[:, None], cycles, strides=[32, 1])
-    return _log((energy.transpose(0, 3, 2, 1) @ _merging(2 * PITCHES, PITCHES).T).max(1), 1e-3)
+    passing, steady = (
+        _energy(spectra.op("Unsqueeze", [1]), _bump(64)[:, None], cycles, strides=[32, 1]).transpose(
+            0, 3, 2, 1
+        )
+        for spectra in (held, bins.mean(2, keep=True))
+    )
+    steady = _merging(PITCH_REGIONS, PITCH_REGIONS, reach=2.5) @ steady
+    return [
+        _log((passing @ _merging(2 * PITCHES, PITCHES).T).max(1), 1e-3),
+        _log(steady @ _merging(2 * PITCHES, PITCHES, reach=5).T, 1e-3),
+    ]
 
 
 def _tones(held: Tensor) -> Tensor:
