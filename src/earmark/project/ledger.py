@@ -78,6 +78,15 @@ class Ledger:
             settled[class_id] = "yes" if lead > 0 else "no" if lead < 0 else "unsure"
         return settled
 
+    def corrected(self, answer: Answer) -> bool:
+        """Whether a later correction in review has replaced all that an answer says."""
+        return any(
+            later.id > answer.id
+            and later.purpose == "review"
+            and self.verdicts(later).keys() >= self.verdicts(answer).keys() & {each.id for each in self.classes}
+            for later in self.by_stretch[stretch_of(answer)]
+        )
+
     def disputed(self, stretch: Stretch) -> bool:
         votes = self._votes(self.by_stretch.get(stretch, []), corrections=True)
         return any({"yes", "no"} <= set(said.values()) for said in votes.values())

@@ -56,6 +56,7 @@ def answers(
             and person in (None, answer.person)
             and recording_id in (None, answer.recording_id)
             and (class_id is None or ledger.verdicts(answer).get(class_id) == "yes")
+            and not ledger.corrected(answer)
         ]
         doubted: dict[object, int] = {}
         if doubted_first:
