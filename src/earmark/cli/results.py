@@ -128,14 +128,16 @@ def _in_words(standing: "Standing") -> str:
         return f"{standing.label}: not audited\n  {standing.advice.text}"
     model = "today's model" if found.current else f"AN EARLIER MODEL, frozen on {found.started[:10]}"
     lines = [f"{standing.label}: {count(found.answers, 'blind answer')} about {model}"]
-    whose = "chosen" if found.chosen else "the model's own"
-    at = "" if found.threshold is None else f" at a threshold of {found.threshold:.3g} ({whose})"
-    lines.append(
-        f"It flags {found.flagged:,} of {count(found.windows, 'window')} that it was not taught{at}."
-    )
+    if found.threshold is not None:
+        whose = "chosen from this audit" if found.chosen else "the model's own"
+        lines.append(f"Threshold {found.threshold:.3g} ({whose})")
     ahead = f"After {found.forecast.answers:,} more, expect" if found.forecast else ""
     lines.append(f"{'':16}{'Estimate (95% interval)':30}{ahead}")
     for name, title in FIGURES.items():
         ahead = interval(name, getattr(found.forecast.estimate, name)) if found.forecast else ""
         lines.append(f"{title:16}{describe(name, getattr(found.estimate, name)):30}{ahead}")
+    precision, recall = (describe(name, getattr(found.untaught, name)) for name in ("precision", "recall"))
+    lines.append(
+        f"Without the {count(found.taught, 'window')} it was taught: precision {precision}, recall {recall}"
+    )
     return "\n  ".join(line.rstrip() for line in [*lines, standing.advice.text])

@@ -43,7 +43,8 @@ class Record:
     started: str
     last_answer: int  # the log's end when it began
     windows: int
-    taught: list[int]  # how many windows were known to hold the class, and how many were known at all
+    taught: int  # windows whose answers the model learned from
+    taught_yes: int
     exclusive: bool
     threshold: float  # the model's own
     probes: list[tuple[int, float]]  # some rows and their probabilities
@@ -114,7 +115,8 @@ def freeze(project: "Project", label: str) -> Record:
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         last_answer=last_answer,
         windows=len(known),
-        taught=[int((known == YES).sum()), int((known != UNKNOWN).sum())],
+        taught=int((known != UNKNOWN).sum()),
+        taught_yes=int((known == YES).sum()),
         exclusive=classifier.exclusive,
         threshold=threshold,
         probes=[(row, float(classifier.scan(pool, row, row + 1)[0, column])) for row in probed],

@@ -41,7 +41,7 @@ class Audit(Questions):
                 tally = self._tally(before)
                 f1 = tally.estimate(tally.strata.cut(before.threshold)).f1.value
                 telling = f1 is not None and (tally.yes + tally.no).sum() >= _LEAST_FORECAST / 2
-                record = replace(record, earlier=(before.taught[1], f1 or 0.0) if telling else before.earlier)
+                record = replace(record, earlier=(before.taught, f1 or 0.0) if telling else before.earlier)
         audit_record.save(self.project, self.class_id, record)
 
     def standing(self) -> Standing:
@@ -133,7 +133,7 @@ class Audit(Questions):
             np.bincount(stratum[[at for at in verdicts if verdicts[at] == said]], minlength=len(strata.sizes))
             for said in ("yes", "no", "unsure")
         )
-        return Tally(strata, yes, no, unsure, (record.taught[0], record.taught[1]))
+        return Tally(strata, yes, no, unsure, record.taught_yes, record.taught - record.taught_yes)
 
     def _findings(self, record: Record) -> Findings:
         tally, stratum = self._tally(record), record.drawn(self.project).stratum
@@ -152,11 +152,12 @@ class Audit(Questions):
             chosen=record.chosen is not None,
             windows=int(sizes.sum()),
             flagged=int(sizes[:cut].sum()),
-            taught=record.taught[1],
+            taught=record.taught,
             answers=answers,
             unsure=int(tally.unsure.sum()),
             left=len(unasked),
             estimate=tally.estimate(cut),
+            untaught=tally.estimate(cut, untaught=True),
             forecast=forecast,
         )
 

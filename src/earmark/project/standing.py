@@ -29,13 +29,14 @@ class Findings:
     current: bool  # False once the model, or the set of windows, is no longer the one that was judged
     threshold: float | None  # None for exclusive classes
     chosen: bool  # by the user, from this audit
-    windows: int  # that were judged: all but those taught
-    flagged: int
+    windows: int  # that the model was not taught
+    flagged: int  # of those
     taught: int
     answers: int
     unsure: int
     left: int
-    estimate: Estimate
+    estimate: Estimate  # of the results: the model's calls, and the answers on the windows that it was taught
+    untaught: Estimate  # of the model's calls on the other windows alone
     forecast: Forecast | None
 
 

@@ -6,6 +6,7 @@ sound, which then lies evenly through the low scores. On a grid this is a hidden
 posterior is sampled exactly: filter from the top stratum down, then draw from the bottom up.
 """
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,17 +19,18 @@ Reals = NDArray[np.float64]
 _DRAWS = 2_000
 _LOG_ODDS = np.arange(-16, 7.01, 0.25)
 _RATES = 1 / (1 + np.exp(-_LOG_ODDS))
-_SLOPES = np.array([0, 0.7, 1.5, 3, 6])  # for each unit of the log odds of rank
-_SLOPE_ODDS = np.array([0.2, 0.25, 0.3, 0.17, 0.08])
-_SLOPE_CHANGES = 0.6  # in each unit
-_WANDER = 0.5  # in one unit
+_SLOPES = np.array([0, 1, 2.5, 5, 12])  # for each unit of the log odds of rank
+_SLOPE_ODDS = np.array([0.25, 0.25, 0.25, 0.15, 0.1])
+_SLOPE_CHANGES = 1.0  # in each unit
+_FIRST = np.exp(_LOG_ODDS / 8)  # the top stratum's level
+_WANDER = 1.0  # in one unit
 _CAUTION = 0.5
 
 
 class Positives(NamedTuple):
     """Possible counts of positives, draws by strata, under two priors.
 
-    `cautious` weighs each curve by a power of its lowest rate, as Jeffreys's prior does. So it allows as
+    `cautious` weighs each curve by the root of its lowest rate, as Jeffreys's prior does. So it allows as
     many positives among the low scores as the answers there fail to rule out, whatever the trend.
     """
 
@@ -40,11 +42,11 @@ def possible_positives(sizes: Rows, asked: NDArray[np.number], found: NDArray[np
     """Draw from the posterior, the same way each time."""
     rng = np.random.default_rng(0)
     rank = (np.cumsum(sizes) - sizes / 2) / sizes.sum()
-    steps = [_Step.over(distance) for distance in np.diff(np.log(rank / (1 - rank)))]
+    steps = [_step(distance) for distance in np.diff(np.log(rank / (1 - rank))).round(1).clip(0.1).tolist()]
     fit = np.outer(found, np.log(_RATES)) + np.outer(asked - found, np.log1p(-_RATES))
     fit = np.exp(fit - fit.max(axis=1, keepdims=True)) + 1e-100
 
-    beliefs = [np.outer(_SLOPE_ODDS, np.exp(-np.abs(_LOG_ODDS - 1) / 4) * fit[0])]  # slopes by levels
+    beliefs = [np.outer(_SLOPE_ODDS, _FIRST * fit[0])]  # slopes by levels
     for step, likelihood in zip(steps, fit[1:], strict=True):
         belief = np.einsum("sl,slm->sm", step.turn.T @ beliefs[-1], step.fall) * likelihood
         beliefs.append(belief / belief.sum())
@@ -65,19 +67,21 @@ class _Step(NamedTuple):
     turn: Reals  # from slope to slope
     fall: Reals  # at each slope, from level to level
 
-    @classmethod
-    def over(cls, distance: float) -> "_Step":
-        stay = np.exp(-_SLOPE_CHANGES * distance)
-        aim = (_LOG_ODDS - _SLOPES[:, None] * distance).clip(_LOG_ODDS[0])
-        # Heavy tails let the answers overrule the trend, as when the top scores are all one impostor.
-        fall = (1 + (_LOG_ODDS - aim[..., None]) ** 2 / (2 * _WANDER**2 * max(distance, 0.1))) ** -2.5
-        return cls(stay * np.eye(len(_SLOPES)) + (1 - stay) * _SLOPE_ODDS, fall / fall.sum(2, keepdims=True))
+
+@cache
+def _step(distance: float) -> _Step:
+    stay = np.exp(-_SLOPE_CHANGES * distance)
+    aim = (_LOG_ODDS - _SLOPES[:, None] * distance).clip(_LOG_ODDS[0])
+    # Heavy tails let the answers overrule the trend, as when the top scores are all one impostor.
+    fall = (1 + (_LOG_ODDS - aim[..., None]) ** 2 / (2 * _WANDER**2 * distance)) ** -2.5
+    return _Step(stay * np.eye(len(_SLOPES)) + (1 - stay) * _SLOPE_ODDS, fall / fall.sum(2, keepdims=True))
 
 
 def _pick(weights: Reals, which: Rows, rng: np.random.Generator) -> Rows:
     """For each of `which`, a column drawn by the weights in that row. Leading axes count as rows."""
     columns = weights.shape[-1]
-    totals = np.cumsum(weights.reshape(-1, columns) + 1e-300, axis=1)
+    used, which = np.unique(which, return_inverse=True)
+    totals = np.cumsum(weights.reshape(-1, columns)[used] + 1e-300, axis=1)
     ladder = totals / totals[:, -1:] + np.arange(len(totals))[:, None]
     picked: Rows = np.searchsorted(ladder.ravel(), which + rng.random(len(which)), side="right") % columns
     return picked

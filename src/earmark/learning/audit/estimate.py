@@ -1,6 +1,6 @@
 """A model's figures with their 95% intervals, and the threshold that meets a wanted one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -12,7 +12,8 @@ from earmark.learning.pool import Rows
 
 Goal = Literal["precision", "recall"]
 
-_TAIL = 0.025
+# Each tail is less than 2.5%, which leaves room for a model that the prior suits poorly.
+_PRECISION_TAIL, _TAIL = 0.02, 0.01
 _USELESS_WIDTH = 0.9  # of all that a figure could be
 
 
@@ -44,44 +45,28 @@ class Cut(NamedTuple):
 class Tally:
     """An audit's answers, counted for each stratum.
 
-    `taught` is the numbers of positives and of windows that were answered before the audit. They count
-    towards prevalence alone, since a model is not to be judged on what it was taught.
+    The strata hold the windows that the model was not taught. The others need no estimate: the results
+    follow their answers, so they are right.
     """
 
     strata: Strata
     yes: Rows
     no: Rows
     unsure: Rows
-    taught: tuple[int, int] = (0, 0)
+    taught_yes: int = 0
+    taught_no: int = 0
 
-    def estimate(self, cut: int) -> Estimate:
-        """The figures of a threshold that flags the first `cut` strata."""
-        sizes, heard = self.strata.sizes, self.yes + self.no
-        flagged, total = int(sizes[:cut].sum()), int(sizes.sum())
-        hits, positives = self._running[:, :, cut], self._running[:, :, -1]
-        above = heard[:cut].any() or not flagged
-        below = heard[cut:].any() or flagged == total
-        with np.errstate(invalid="ignore"):
-            return Estimate(
-                precision=_figure(hits / flagged, 1, above),
-                recall=_figure(hits / positives, 1, above and below),
-                f1=_figure(2 * hits / (flagged + positives), 1, above and below),
-                prevalence=_figure(
-                    (positives + self.taught[0]) / (total + self.taught[1]), 1, above and below
-                ),
-                missed=_figure(positives - hits, total - flagged, below),
-            )
+    def estimate(self, cut: int, *, untaught: bool = False) -> Estimate:
+        """The figures of a threshold that flags the first `cut` strata: on all windows, or the `untaught`."""
+        return Estimate(*(self._figure(field.name, cut, untaught) for field in fields(Estimate)))
 
     def cut_for(self, goal: Goal, wanted: float) -> Cut | None:
         """The cut that meets a goal at the least cost to the other figure, if any seems to."""
-        cuts = range(len(self.strata.sizes), 0, -1)
-        figures = {
-            cut: getattr(self.estimate(cut), goal) for cut in cuts[:: 1 if goal == "precision" else -1]
-        }
+        cuts = range(1, len(self.strata.sizes))
+        figures = {cut: self._figure(goal, cut, False) for cut in (cuts if goal == "recall" else cuts[::-1])}
         for assured in (True, False):
             for cut, figure in figures.items():
-                useful = figure.bounded and (goal == "precision" or cut < len(self.strata.sizes))
-                if useful and (figure.low if assured else figure.value) >= wanted:
+                if figure.value is not None and (figure.low if assured else figure.value) >= wanted:
                     return Cut(cut, assured)
         return None
 
@@ -91,7 +76,47 @@ class Tally:
         hidden = np.median(np.diff(self._running[0], axis=1), axis=0) - self.yes
         expected = more * hidden.clip(0) / unheard.clip(1)
         yes = np.diff(np.rint(np.cumsum(expected)), prepend=0).astype(int).clip(0, more)
-        return Tally(self.strata, self.yes + yes, self.no + more - yes, self.unsure, self.taught)
+        return replace(self, yes=self.yes + yes, no=self.no + more - yes)
+
+    def _figure(self, name: str, cut: int, untaught: bool) -> Figure:
+        known, known_no = (0, 0) if untaught else (self.taught_yes, self.taught_no)
+        sizes, heard = self.strata.sizes, self.yes + self.no
+        flagged, passed = int(sizes[:cut].sum()) + known, int(sizes[cut:].sum())
+        hits, positives = self._running[:, :, cut] + known, self._running[:, :, -1] + known
+        above, below = (not sizes[side].size or heard[side].any() for side in (slice(cut), slice(cut, None)))
+        part, whole, most, sampled = {
+            "precision": (hits, flagged, 1, above),
+            "recall": (hits, positives, 1, above and below),
+            "f1": (2 * hits, flagged + positives, 1, above and below),
+            "prevalence": (positives, flagged + passed + known_no, 1, above and below),
+            "missed": (positives - hits, 1, passed, below),
+        }[name]
+        tail = _PRECISION_TAIL if name == "precision" else _TAIL
+        with np.errstate(invalid="ignore"):
+            views = part / whole
+        if not sampled or np.isnan(views[0]).all():
+            return Figure(None, 0, most, bounded=False)
+        # The interval spans those of all views. A draw in which the figure is 0/0 could be anything.
+        low = np.quantile(np.nan_to_num(views, nan=0), tail, axis=1, method="lower").min()
+        high = np.quantile(np.nan_to_num(views, nan=most), 1 - tail, axis=1, method="higher").max()
+        if name == "precision" and flagged > known:
+            least, greatest = self._hits_without_a_trend(cut)
+            low, high = min(low, (least + known) / flagged), max(high, (greatest + known) / flagged)
+        if high - low > _USELESS_WIDTH * most:
+            return Figure(None, 0, most, bounded=False)
+        return Figure(float(np.nanmedian(views[0])), float(low), float(high), bounded=True)
+
+    def _hits_without_a_trend(self, cut: int) -> tuple[float, float]:
+        """Wilson's interval for a finite population, so that the prior never makes precision look surer."""
+        flagged, yes, no = (int(each[:cut].sum()) for each in (self.strata.sizes, self.yes, self.no))
+        if not yes + no:
+            return 0, flagged
+        share = float(np.median(self._running[0, :, cut])) / flagged if yes and no else float(yes > 0)
+        slack = 1.96**2 * (flagged - yes - no) / (max(1, flagged - 1) * (yes + no))
+        reach = np.sqrt(slack * share * (1 - share) + slack**2 / 4)
+        ends = (share + slack / 2 + np.array([-reach, reach])) / (1 + slack) * flagged
+        least, greatest = np.rint(ends).clip(yes, flagged - no)
+        return least, greatest
 
     @cached_property
     def _running(self) -> Reals:
@@ -105,12 +130,3 @@ class Tally:
             for found in (self.yes, self.yes + self.unsure):
                 views += possible_positives(self.strata.sizes, heard + self.unsure, found)
         return np.pad(np.cumsum(views, axis=2, dtype=np.float64), [(0, 0), (0, 0), (1, 0)])
-
-
-def _figure(views: Reals, most: float, sampled: bool | np.bool_) -> Figure:
-    """The interval that spans those of all views. A draw in which the figure is 0/0 counts as anything."""
-    low = float(np.quantile(np.nan_to_num(views, nan=0), _TAIL, axis=1, method="lower").min())
-    high = float(np.quantile(np.nan_to_num(views, nan=most), 1 - _TAIL, axis=1, method="higher").max())
-    if not sampled or np.isnan(views[0]).all() or high - low > _USELESS_WIDTH * most:
-        return Figure(None, 0, most, bounded=False)
-    return Figure(float(np.nanmedian(views[0])), low, high, bounded=True)

@@ -1,0 +1,148 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from earmark.learning.audit.estimate import Figure, Tally
+from earmark.learning.audit.sample import asking_order, draw
+from earmark.project.standing import describe
+
+
+def model(seed=0, *, windows=10_000, prevalence=0.02, blind=0.0):
+    """Scores and truth. The model cannot tell a `blind` share of the positives from the rest."""
+    rng = np.random.default_rng(seed)
+    truth = rng.random(windows) < prevalence
+    return (rng.normal(size=windows) + 3.5 * truth * (rng.random(windows) >= blind)).astype(np.float32), truth
+
+
+def audit(scores, truth, answers, *, threshold=2.5, seed=0):
+    rng = np.random.default_rng(seed)
+    strata, rows, stratum = draw(scores, threshold, rng)
+    cut = strata.cut(threshold)
+    asked = asking_order(strata, stratum, cut, rng)[:answers]
+    yes, no = (
+        np.bincount(stratum[asked[truth[rows[asked]] == said]], None, len(strata.sizes)) for said in (1, 0)
+    )
+    return Tally(strata, yes, no, 0 * yes), cut
+
+
+def true_figures(scores, truth, threshold=2.5):
+    flagged, hits, positives = (scores >= threshold).sum(), truth[scores >= threshold].sum(), truth.sum()
+    return [
+        hits / flagged,
+        hits / positives,
+        2 * hits / (flagged + positives),
+        truth.mean(),
+        positives - hits,
+    ]
+
+
+def width(figure):
+    return figure.high - figure.low
+
+
+def test_an_audit_of_every_window_gives_the_exact_figures():
+    scores, truth = model(windows=600, prevalence=0.1)
+    tally, cut = audit(scores, truth, 600)
+    for figure, true in zip(vars(tally.estimate(cut)).values(), true_figures(scores, truth), strict=True):
+        assert (figure.low, figure.value, figure.high) == pytest.approx((true,) * 3)
+
+
+@pytest.mark.parametrize("blind", [0, 0.7])
+def test_intervals_hold_the_truth_even_where_the_model_is_blind(blind):
+    held = []
+    for seed in range(20):
+        scores, truth = model(seed, blind=blind)
+        tally, cut = audit(scores, truth, 100, seed=seed)
+        pairs = zip(vars(tally.estimate(cut)).values(), true_figures(scores, truth), strict=True)
+        held.append([figure.low <= true <= figure.high for figure, true in pairs])
+        assert width(tally.estimate(cut).precision) < 0.35
+    assert np.mean(held, axis=0).min() >= 0.9
+
+
+def test_intervals_narrow_as_the_forecast_says():
+    (few, cut), (many, _) = (audit(*model(), answers) for answers in (100, 1000))
+    forecast = few.after(many.yes + many.no - few.yes - few.no).estimate(cut)
+    for name in ("precision", "recall", "f1"):
+        later = width(getattr(many.estimate(cut), name))
+        assert later < 0.6 * width(getattr(few.estimate(cut), name))
+        assert width(getattr(forecast, name)) == pytest.approx(later, abs=0.12)
+
+
+def test_no_answers_bound_nothing():
+    tally, cut = audit(*model(), 0)
+    assert {(figure.value, figure.bounded) for figure in vars(tally.estimate(cut)).values()} == {
+        (None, False)
+    }
+
+
+def test_recall_of_a_very_rare_sound_cannot_be_bounded_but_precision_can():
+    tally, cut = audit(*model(windows=500_000, prevalence=1e-4), 100, threshold=4)
+    estimate = tally.estimate(cut)
+    assert estimate.recall == Figure(None, 0, 1, bounded=False)
+    assert width(estimate.precision) < 0.35
+
+
+def test_answers_that_all_agree_leave_a_perfect_precision_possible():
+    scores, _ = model()
+    tally, cut = audit(scores, scores >= 1.5, 100, threshold=1.5)
+    assert 0.85 < tally.estimate(cut).precision.low < tally.estimate(cut).precision.high == 1
+
+
+def test_unsure_answers_could_have_gone_either_way():
+    tally, cut = audit(*model(), 100)
+    unsure = tally.yes // 2
+    doubtful = replace(tally, yes=tally.yes - unsure, unsure=unsure).estimate(cut).precision
+    assert doubtful.high >= tally.estimate(cut).precision.high - 0.02
+    assert doubtful.low < tally.estimate(cut).precision.low - 0.15
+
+
+def test_taught_windows_count_in_the_results_but_not_for_the_model_alone():
+    scores, truth = np.array([3, 3, 0, 0, 0], np.float32), np.array([1, 0, 1, 0, 0], bool)
+    tally, cut = audit(scores, truth, 5)
+    tally = replace(tally, taught_yes=2, taught_no=3)
+    assert [each.value for each in vars(tally.estimate(cut)).values()] == [0.75, 0.75, 0.75, 0.4, 1]
+    assert [each.value for each in vars(tally.estimate(cut, untaught=True)).values()] == [
+        0.5,
+        0.5,
+        0.5,
+        0.4,
+        1,
+    ]
+
+
+@pytest.mark.parametrize(("goal", "index", "wanted"), [("precision", 0, 0.85), ("recall", 1, 0.7)])
+def test_a_chosen_threshold_meets_its_goal(goal, index, wanted):
+    scores, truth = model(prevalence=0.05)
+    tally, _ = audit(scores, truth, 800)
+    cut, assured = tally.cut_for(goal, wanted)
+    figures = true_figures(scores, truth, tally.strata.floors[cut - 1])
+    assert assured
+    assert figures[index] >= wanted
+    assert figures[1 - index] > 0.5
+
+
+def test_a_useless_model_has_no_threshold_for_a_high_precision():
+    tally, _ = audit(*model(blind=1), 200)
+    assert tally.cut_for("precision", 0.8) is None
+
+
+@pytest.mark.parametrize("scores", [[0.0] * 50, [3.0] * 50, [3.0], [0.0, 3.0] * 25])
+def test_tied_scores_and_tiny_pools_are_audited(scores):
+    scores = np.array(scores, np.float32)
+    tally, cut = audit(scores, np.ones(len(scores), bool), 50)
+    assert tally.estimate(cut).missed.high == (scores < 2.5).sum()
+
+
+@pytest.mark.parametrize(
+    ("name", "figure", "text"),
+    [
+        ("precision", Figure(0.996, 0.9099, 0.9991, True), "100% (90% to 100%)"),
+        ("prevalence", Figure(0.00123, 0.000456, 0.0712, True), "0.12% (0.045% to 7.2%)"),
+        ("f1", Figure(0.5, 0.29, 0.57, True), "0.50 (0.29 to 0.57)"),
+        ("missed", Figure(40.0, 3, 1200, True), "40 (3 to 1,200)"),
+        ("recall", Figure(None, 0, 1, False), "cannot bound"),
+    ],
+)
+def test_intervals_are_rounded_outwards(name, figure, text):
+    assert describe(name, figure) == text
