@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from earmark.errors import EarmarkError
 from earmark.files import whole_file
 from earmark.formats.event import Event, Problem, RowError, Table
+from earmark.formats.folders import whole_folder
 from earmark.formats.numbers import Numbers
 from earmark.formats.rows import cell
 from earmark.formats.sheet import HEADER_WITHIN, Row
@@ -59,29 +60,37 @@ def write(events: Iterable[Event], path: Path, durations: Mapping[str, float]) -
     for event in events:
         tracks[event.file] += [event] if event.label else []
     if path.suffix.lower() != ".txt":
-        targets = track_paths(tracks, path)
+        with whole_folder(path) as folder:
+            for file, target in _track_paths(tracks, folder).items():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                target.write_bytes(_track(tracks[file]))
     elif len(tracks) > 1:
         raise EarmarkError(
             f"Cannot write {path}: Audacity keeps a file of labels for each recording, and these are in "
             f"{len(tracks):,}. Give a folder, such as {path.with_suffix('')}."
         )
     else:
-        targets = {next(iter(tracks), ""): path}
-    for file, target in targets.items():
-        with whole_file(target) as draft:
-            draft.write_text("".join(map(_lines, tracks[file])), encoding="utf-8", newline="")
+        with whole_file(path) as draft:
+            draft.write_bytes(_track(next(iter(tracks.values()), [])))
     return sum(map(len, tracks.values()))
 
 
-def track_paths(files: Iterable[str], folder: Path) -> dict[str, Path]:
+def _track_paths(files: Iterable[str], folder: Path) -> dict[str, Path]:
     """x.txt for x.wav, or x.wav.txt where x.flac would take the same name."""
-    below = {file: [p for p in PurePosixPath(file).parts if p.strip("./")] or ["_"] for file in files}
+    below = {
+        file: [p for p in PurePosixPath(file).parts if p.strip("./") and p[-1] != ":"] or ["_"]
+        for file in files
+    }
     short = {file: folder.joinpath(*parts).with_suffix(".txt") for file, parts in below.items()}
     uses = Counter(str(path).casefold() for path in short.values())
     return {
         file: path if uses[str(path).casefold()] == 1 else path.with_name(below[file][-1] + ".txt")
         for file, path in short.items()
     }
+
+
+def _track(events: list[Event]) -> bytes:
+    return "".join(map(_lines, events)).encode()
 
 
 def _lines(event: Event) -> str:

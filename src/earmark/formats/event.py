@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+from earmark.errors import EarmarkError
+
 
 @dataclass(frozen=True, slots=True)
 class Event:
@@ -26,6 +28,11 @@ class Event:
     fold: str | None = None
     group: str | None = None
     where: str = field(default="", compare=False, repr=False)  # in its table, such as "line 7"
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """Every class that it speaks of."""
+        return (*([self.label] if self.label else ()), *self.absent, *self.unsure)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +58,10 @@ class Table:
     problems: list[Problem] = field(default_factory=list)
     named_for_audio: bool = False  # it has no file column, so its own name points at the recording
     silent_files: bool = False  # a row with only a file name says that the file holds no events
+
+
+class NotATable(EarmarkError):
+    """The file is in none of the formats."""
 
 
 class RowError(Exception):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from earmark.formats.event import Event, Problem, RowError, Table
+from earmark.formats.event import Event, NotATable, Problem, RowError, Table
 from earmark.formats.numbers import Numbers
 from earmark.formats.source import Source
 from earmark.formats.text import tidy_label
@@ -23,9 +23,8 @@ def read(source: Source) -> Table | None:
     tasks = _parse(source)
     tasks = tasks if isinstance(tasks, list) else [tasks]
     if tasks and not any(isinstance(task, dict) and "annotations" in task for task in tasks):
-        raise source.refusal(
-            "it has no tasks with annotations. In Label Studio, export as JSON, not JSON-MIN."
-        )
+        cause = "it has no tasks with annotations. In Label Studio, export as JSON, not JSON-MIN."
+        raise NotATable(str(source.refusal(cause)))
     table = Table(source.path)
     for number, task in enumerate(tasks, 1):
         where, file = f"task {number}", ""

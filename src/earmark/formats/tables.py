@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from earmark.errors import EarmarkError, UsageError
+from earmark.errors import UsageError
 from earmark.files import StrPath
 from earmark.formats import audacity, birdnet, dcase, folders, label_studio, plain, raven
-from earmark.formats.event import Event, Table
+from earmark.formats.event import Event, NotATable, Problem, Table
 from earmark.formats.source import Source
 from earmark.formats.text import quoted
 
@@ -45,16 +45,18 @@ def read_table(path: StrPath, *, label_column: str | None = None) -> Table:
 def read_tables(paths: Iterable[StrPath], *, label_column: str | None = None) -> list[Table]:
     """Read tables, folders of tables, and folders of recordings named for their classes."""
     tables = []
-    for path in map(Path, paths):
-        inside = folders.files_below(path) if path.is_dir() else ()
-        found = []
-        for file in inside:
+    for path in dict.fromkeys(map(Path, paths)):
+        found, others = [], []
+        for file in folders.files_below(path) if path.is_dir() else ():
             if file.suffix.lower() in folders.TABLE_SUFFIXES:
                 try:
                     found.append(read_table(file, label_column=label_column))
                 except NotATable:
-                    continue
-        tables += found or [read_table(path, label_column=label_column)]
+                    others.append(Problem(file, "", "it is not a table of labels."))
+        if all(table.path.stat().st_size == 0 for table in found):  # an empty file alone proves nothing
+            found = [read_table(path, label_column=label_column)]
+        found[-1].problems += others
+        tables += found
     return tables
 
 
@@ -78,10 +80,6 @@ def check_format(format: str, path: StrPath) -> str:
     if Path(path).suffix.lower() in (".xlsx", ".xls", ".json"):
         raise UsageError(f"{path} would hold a text table, not what its name says. End it in .csv or .txt.")
     return format.lower()
-
-
-class NotATable(EarmarkError):
-    """The file is in none of the formats."""
 
 
 def _unrecognised(source: Source) -> NotATable:
