@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from earmark import audio
+from earmark.audio.windowing import DEFAULT_WINDOW_S
 from earmark.errors import EarmarkError, UsageError
 from earmark.files import whole_file
 from earmark.learning.pool import Floats
 from earmark.project.clip import Clip
-from earmark.project.settings import DEFAULT_WINDOW_S
 from earmark.store import Recording
 
 if TYPE_CHECKING:
@@ -34,7 +34,13 @@ def excerpt(project: "Project", path: Path, start_s: float | None) -> tuple[Floa
     else:
         start_s, length_s = max(0.0, min(start_s, info.duration_s - window_s)), window_s
     channel = project.windowing.channel if (project.windowing.channel or 1) <= info.channels else None
-    samples, rate_hz = audio.read(path, start_s, min(start_s + length_s, info.duration_s), channel=channel)
+    samples, rate_hz = audio.read(
+        path,
+        start_s,
+        min(start_s + length_s, info.duration_s),
+        channel=channel,
+        cache=project.folder / "cache",
+    )
     if window_s is not None:
         samples = _loudest(samples, max(1, round(window_s * rate_hz)))
     level, usual = _level(samples), _usual_levels(project)

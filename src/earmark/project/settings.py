@@ -3,11 +3,9 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, TypedDict
 
-from earmark.audio import Windowing
+from earmark.audio.windowing import DEFAULT_WINDOW_S, Windowing
 from earmark.embedders import EmbedderSpec
 from earmark.files import StrPath
-
-DEFAULT_WINDOW_S = 2.0
 
 
 class Options(TypedDict, total=False):
@@ -38,19 +36,13 @@ class Settings:
 
 def changed_windowing(present: Windowing | None, options: Options) -> Windowing:
     """`present` with the options applied. A default window lasts two seconds as the embedder hears it."""
-    speed, window, hop_s, channel = (
-        options.get("speed"),
-        options.get("window_s"),
-        options.get("hop_s"),
-        options.get("channel"),
-    )
-    if present is None:
-        present = Windowing(DEFAULT_WINDOW_S, DEFAULT_WINDOW_S, None, 1.0)
-    speed = present.speed if speed is None else speed
-    if window is None:
-        was_default = present.window_s == DEFAULT_WINDOW_S * present.speed
-        window = DEFAULT_WINDOW_S * speed if was_default else present.window_s
-    window_s = None if window == "file" else window
-    if hop_s is None:
-        hop_s = present.hop_s if window_s == present.window_s else window_s
-    return Windowing(window_s, hop_s, present.channel if channel is None else channel, speed)
+    present = present or Windowing()
+    speed = present.speed if (given := options.get("speed")) is None else given
+    channel = present.channel if (chosen := options.get("channel")) is None else chosen
+    window, hop_s = options.get("window_s"), options.get("hop_s")
+    window_s = present.window_s if window is None else None if window == "file" else window
+    if window is None and window_s == round(DEFAULT_WINDOW_S * present.speed, 7):
+        window_s = round(DEFAULT_WINDOW_S * speed, 7)
+    if hop_s is None and window_s == present.window_s:
+        hop_s = present.hop_s
+    return Windowing(window_s, hop_s, channel, speed)
