@@ -16,8 +16,8 @@ _STAMP = re.compile(
     r"""(?<!\d) (?P<year>(?:19|20)\d\d) (?P<dash>[-_.]?) (?P<month>\d\d) (?P=dash) (?P<day>\d\d)
     (?:[-_T$ ]{0,3}|\ at\ ) (?P<hour>\d\d) [-_.:h]? (?P<minute>\d\d) (?:[-_.:m]? (?P<second>\d\d))?
     (?(second)(?:\.\d{1,6}|\d{3})?) (?!\d)
-    (?: (?P<utc>Z|_?UTC)(?![a-z+-]) | _?\(?(?:UTC)? (?P<sign>[+-]) (?P<hours>0\d|1[0-4]) :? (?P<minutes>00|30|45)
-        (?!\d) )?""",
+    (?: (?P<utc>Z|_?UTC)(?![a-z+-])
+      | _?\(?(?:UTC)? (?P<sign>[+-]) (?P<hours>0\d|1[0-4]) :? (?P<minutes>00|30|45) (?!\d) )?""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 _HEXADECIMAL = re.compile(r"[56][0-9A-F]{7}(?=\.wav$)", re.IGNORECASE)

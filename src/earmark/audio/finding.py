@@ -19,8 +19,8 @@ SUFFIXES = frozenset(
     | {".w4v", ".wac", ".wma", ".wv"}
 )
 _SIGNATURE = re.compile(
-    rb"(RIFF|RIFX|RF64|BW64)....(WAVE|AVI )|riff\x2e\x91|FORM....AIF|fLaC\x00|fLaC\x80|OggS\x00|caff\x00|\.snd\x00"
-    rb"|ID3[\x02-\x04]|#!AMR|wvpk|NIST_1A|\x1a\x45\xdf\xa3|\x30\x26\xb2\x75"
+    rb"(RIFF|RIFX|RF64|BW64)....(WAVE|AVI )|riff\x2e\x91|FORM....AIF|fLaC[\x00\x80]|OggS\x00|caff\x00"
+    rb"|\.snd\x00|ID3[\x02-\x04]|#!AMR|wvpk|NIST_1A|\x1a\x45\xdf\xa3|\x30\x26\xb2\x75"
     rb"|....ftyp(?!hei|mif1|msf1|avi[fs]|crx )"  # MP4, less the photographs in the same container
     rb"|\xff[\xe2\xe3\xf0-\xf5\xf8-\xfd]",  # an MPEG or AAC frame
     re.DOTALL,

@@ -1,7 +1,9 @@
 """Tell where recorders stood from the folders that their files are in."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import zip_longest
 from pathlib import PurePath
 
 _MONTH = (
@@ -17,26 +19,32 @@ _DATE = re.compile(rf"(?:{_DAY}|{_YEAR_LAST})(?:(?:[-_ ]{{1,3}}|[-_ ]to[-_ ])(?:
 _SMALL_NUMBER = re.compile(r"[0-2]?\d|3[01]")
 
 
-def sites_of(folders: Sequence[PurePath]) -> list[str | None]:
-    """Name the site of each folder: the first level that differs between them and isn't a date.
+def site_level(folders: Iterable[PurePath]) -> int | None:
+    """The first level of folders that differs between these, dates aside; None if there is none."""
+    paths = {_undated(folder) for folder in folders}
+    names = [set(level) for level in zip_longest(*paths)]
+    # A stray file above the sites' folders is no reason to stop there, unless nothing else differs.
+    for counted in ([level - {None} for level in names], names):
+        for depth, level in enumerate(counted):
+            if len(level) > 1:
+                return depth
+    return None
 
-    >>> sites_of([PurePath("survey/2024/pond/Data"), PurePath("survey/2025/ridge/Data")])
+
+def site_of(folder: PurePath, level: int | None) -> str | None:
+    """
+    >>> folders = [PurePath("survey/2024/pond/Data"), PurePath("survey/2025/ridge/Data")]
+    >>> [site_of(folder, site_level(folders)) for folder in folders]
     ['pond', 'ridge']
     """
-    distinct = list(dict.fromkeys(folders))
-    levels = [_undated(folder.parts[1:] if folder.anchor else folder.parts) for folder in distinct]
-    depth = 0
-    while True:
-        names = [level[depth] if depth < len(level) else None for level in levels]
-        if len(set(names)) > 1 or not any(names):
-            site = dict(zip(distinct, names, strict=True))
-            return [site[folder] for folder in folders]
-        depth += 1
+    parts = _undated(folder)
+    return parts[level] if level is not None and level < len(parts) else None
 
 
-def _undated(parts: Sequence[str]) -> list[str]:
+@lru_cache(maxsize=4096)
+def _undated(folder: PurePath) -> tuple[str, ...]:
     kept, finer = [], 0  # `finer` counts the month and day folders that may follow, as in 2024/05/31
-    for part in parts:
+    for part in folder.parts[bool(folder.anchor) :]:
         if _DATE.fullmatch(part):
             finer = 2 if re.fullmatch(_YEAR, part) else int(not re.search(r"\d{8}|\d\D+\d+\D+\d", part))
         elif finer and _SMALL_NUMBER.fullmatch(part):
@@ -44,4 +52,4 @@ def _undated(parts: Sequence[str]) -> list[str]:
         else:
             kept.append(part)
             finer = 0
-    return kept
+    return tuple(kept)

@@ -39,9 +39,9 @@ class Stretch:
         return bool(self.windows.stop == self.windowing.count(self.duration_s))
 
     @property
-    def span_s(self) -> tuple[float, float]:
-        starts, ends = self.windowing.bounds([self.windows[0], self.windows[-1]], self.duration_s)
-        return float(starts[0]), float(ends[1])
+    def share(self) -> float:
+        """How much of the recording's windows these are."""
+        return float(len(self.windows) / self.windowing.count(self.duration_s))
 
     @property
     def heard_s(self) -> float:
@@ -49,7 +49,7 @@ class Stretch:
         window_s = self.windowing.window_s or self.duration_s
         return len(self.windows) * window_s / self.windowing.speed
 
-    def read(self, rate_hz: int, min_samples: int = 1) -> tuple[Samples, NDArray[np.int64], int]:
+    def read(self, rate_hz: int) -> tuple[Samples, NDArray[np.int64], int]:
         """Give the samples, where each window starts in them, and the windows' length."""
         windowing, speed = self.windowing, self.windowing.speed
         starts_s, ends_s = windowing.bounds(np.array(self.windows), self.duration_s)
@@ -66,9 +66,6 @@ class Stretch:
             samples = np.resize(samples, length)  # repeated, never padded with silence
         starts = np.round((starts_s - start_s) / speed * rate_hz).astype(np.int64)
         starts = np.minimum(starts, len(samples) - length)
-        if length < min_samples:
-            samples = samples[starts[:, None] + np.arange(min_samples) % length].ravel()
-            return samples, np.arange(len(starts)) * min_samples, min_samples
         return samples, starts, length
 
 
@@ -84,4 +81,6 @@ def stretches(path: Path, info: AudioInfo, windowing: Windowing) -> Iterator[Str
         step = max(1, round(most))
     for first in range(0, count, step):
         stretch = Stretch(path, info.duration_s, windowing, range(first, min(first + step, count)))
-        yield stretch if info.seek_table is None else replace(stretch, seek_table=info.seek_table)
+        if info.seek_table is not None:
+            stretch = replace(stretch, seek_table=info.seek_table)
+        yield stretch

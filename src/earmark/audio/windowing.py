@@ -1,7 +1,7 @@
 """Where a recording's windows lie, in real seconds."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -47,11 +47,6 @@ class Windowing:
         unit = " seconds" if self.speed == 1 else f" seconds at a speed of {self.speed:g}"
         _check("window", self.window_s, WINDOWS_S, self.speed, unit)
         _check("hop", self.hop_s, HOPS_S, self.speed, unit)
-
-    @classmethod
-    def at_speed(cls, speed: float, *, hop_s: float | None = None, channel: int | None = None) -> Self:
-        """The default window, which the embedder hears as two seconds at any speed."""
-        return cls(round(DEFAULT_WINDOW_S * speed, _DECIMALS), hop_s, channel, speed)
 
     def count(self, duration_s: ArrayLike) -> Any:
         """The number of windows in a recording: an int, or an array for an array of durations."""

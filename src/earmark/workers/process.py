@@ -20,9 +20,7 @@ Result = TypeVar("Result")
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
-_BOOT = (
-    "import sys; sys.path[:] = sys.argv[2:]; import earmark.workers.process as p; p.serve(int(sys.argv[1]))"
-)
+_BOOT = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(int(sys.argv[1]))"
 _OVERDUE = 1  # the exit status that faulthandler's watchdog gives
 _in_worker = False
 
