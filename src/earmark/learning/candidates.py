@@ -48,3 +48,10 @@ def promising_rows(pool: Pool, classifier: Classifier, classes: Rows, n: int) ->
 def gather(pool: Pool, sample: Rows, others: Rows) -> Candidates:
     rows = np.union1d(sample, others)
     return Candidates(pool, rows, np.isin(rows, sample))
+
+
+def shared_start(first: Rows, second: Rows) -> int:
+    """How many leading rows are the same in both."""
+    n = min(len(first), len(second))
+    differing = np.flatnonzero(first[:n] != second[:n])
+    return int(differing[0]) if len(differing) else n

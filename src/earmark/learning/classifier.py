@@ -32,6 +32,11 @@ class Classifier(ABC):
             )
         return probabilities
 
+    def at(self, pool: Pool, rows: Rows) -> Floats:
+        """What `scan` gives, for scattered rows."""
+        parts = [self.predict_proba(pool.take(rows[first:last])) for first, last in blocks(0, len(rows), 4096)]
+        return np.concatenate([np.empty((0, len(self.thresholds)), np.float32), *parts])
+
     def screen(self, pool: Pool, start: int, stop: int, classes: Rows) -> Floats:
         """Like `scan` for a few classes, where speed matters more than exact figures."""
         return self.scan(pool, start, stop)[:, classes]

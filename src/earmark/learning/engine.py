@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from earmark.errors import EarmarkError
-from earmark.learning.candidates import highest
+from earmark.learning.candidates import highest, shared_start
 from earmark.learning.classifier import Classifier
 from earmark.learning.evidence import YES, Evidence, no_rows
 from earmark.learning.method import Answers, Query, Scorer, Task
@@ -121,10 +121,3 @@ class Engine:
             store[same : len(rows)] = self.pool.take(rows[same:])
         self._taken = rows, store
         return store[: len(rows)]
-
-
-def shared_start(first: Rows, second: Rows) -> int:
-    """How many leading rows are the same in both."""
-    n = min(len(first), len(second))
-    differing = np.flatnonzero(first[:n] != second[:n])
-    return int(differing[0]) if len(differing) else n

@@ -1,62 +1,83 @@
-"""Kernel coverage, then uncertainty, over a ridge classifier."""
+"""The default method: see docs/learning.md."""
 
 import numpy as np
 
 from earmark.learning.classifier import Classifier
-from earmark.learning.default.space import Space
-from earmark.learning.evidence import UNKNOWN, YES
-from earmark.learning.method import Answers, Candidates, Method, Query
-from earmark.learning.pool import Flags, Floats, Places
+from earmark.learning.default import bags
+from earmark.learning.default.chart import Points
+from earmark.learning.default.exclusive import Exclusive
+from earmark.learning.default.lesson import Lesson
+from earmark.learning.default.linear import Linear
+from earmark.learning.default.manners import Manners
+from earmark.learning.default.questions import Questions
+from earmark.learning.default.view import Sample, View
+from earmark.learning.method import Answers, Candidates, Method, Query, Task
+from earmark.learning.pool import Flags, Floats
 
-
-class Linear(Classifier):
-    def __init__(self, space: Space, weights: Floats, bias: Floats, *, exclusive: bool) -> None:
-        super().__init__(np.full(weights.shape[1], 0.5, np.float32), exclusive=exclusive)
-        self.space, self.weights, self.bias = space, weights, bias
-
-    def chances(self, points: Floats) -> Floats:
-        odds = np.exp(10 * (points @ self.weights + self.bias - 0.4).clip(-3, 3))
-        chances: Floats = odds / (odds.sum(axis=1, keepdims=True) if self.exclusive else 1 + odds)
-        return chances
-
-    def predict_proba(self, vectors: Floats, places: Places | None = None) -> Floats:
-        return self.chances(self.space(vectors))
+PENDING = 256  # the most held or skipped candidates that count as heard
 
 
 class DefaultMethod(Method):
+    """Its classifier depends on the answers and the sample alone, not on the order of calls."""
+
     max_rows = 8192
 
+    def __init__(self, task: Task) -> None:
+        super().__init__(task)
+        self._sample: Sample | None = None
+        self._view: View | None = None
+        self._answers: Answers | None = None
+
     def look(self, candidates: Candidates) -> None:
-        self.candidates = candidates
-        self.space = Space.fit(candidates.vectors[candidates.sampled])
-        self.points = self.space(candidates.vectors)
+        rows = candidates.rows[candidates.sampled]
+        if self._sample is None or not np.array_equal(np.sort(self._sample.rows), rows):
+            self._sample, self._view = Sample.read(candidates.pool, rows, self.task), None
+        self._candidates = candidates
+        if self._answers is not None:  # here, it can be done in the background
+            self._settle(self._answers)
 
     def fit(self, answers: Answers) -> Classifier:
-        self.known = self.space(answers.vectors)
-        self.found = bool((answers.labels == YES).any())
-        gram = self.known.T @ self.known + 0.1 * np.eye(self.known.shape[1], dtype=np.float32)
-        targets = np.where(answers.labels == UNKNOWN, 0, answers.labels).astype(np.float32)
-        weights = np.linalg.solve(gram, self.known.T @ targets)
-        self.model = Linear(self.space, weights, np.zeros_like(weights[0]), exclusive=self.task.exclusive)
-        return self.model
+        self._answers = answers
+        view = self._settle(answers)
+        answered, labels = view.answered(answers), answers.labels
+        if kept := bags.bounded(answers.bags):
+            inside = view.inside(np.concatenate([rows for _, rows in kept]))
+            found, told = bags.witnesses(kept, inside, answered, labels, exclusive=self.task.exclusive)
+            answered, labels = answered.then(found), np.concatenate([labels, told])
+        lesson = Lesson(answered, labels, *view.hints(answers.hints, labels.shape[1]))
+        fit = view.model.fit(lesson)
+        teacher = view.model.teacher_weights if isinstance(view.model, Exclusive) else None
+        self._doubts = fit.doubts[: len(answers.rows)]
+        self._questions = Questions(self._points, self._sampled, lesson, fit, teacher, self.task.seed)
+        return Linear(view.chart.space, fit, exclusive=self.task.exclusive)
 
     def choose(self, free: Flags, n: int, focus: int | None) -> list[Query]:
-        chances = self.model.chances(self.points)
-        if self.task.exclusive:
-            doubt = 1 - chances.max(axis=1)
-        else:
-            doubt = (chances * (1 - chances))[:, slice(None) if focus is None else [focus]].max(axis=1)
-        order = (
-            np.argsort(-doubt) if self.found else np.random.default_rng(self.task.seed).permutation(len(free))
-        )
-        short = order[free[order]][: max(n, 400)]
-        points = self.points[short]
-        kernel = np.exp((points @ points.T - 1) / 0.3)
-        covered = np.exp((points @ self.known.T - 1) / 0.3).max(axis=1, initial=0)
-        picks: list[int] = []
+        assert self._answers is not None
+        rows, free = self._candidates.rows[self._order], free[self._order]
+        heard = self._answers.rows[self._answers.rows >= 0]
+        pending = np.flatnonzero(~free & ~np.isin(rows, heard))[-PENDING:]
+        queries = []
         for _ in range(n):
-            gains = np.maximum(kernel - covered, 0) @ doubt[short]
-            gains[picks] = -1
-            picks.append(int(gains.argmax()))
-            covered = np.maximum(covered, kernel[picks[-1]])
-        return [Query(int(row), "unlike what you have heard") for row in self.candidates.rows[short[picks]]]
+            allowed, why = self._manners.allowed(free, np.concatenate([heard, rows[pending]]))
+            position, reason = self._questions.pick(allowed, pending, focus)
+            queries.append(Query(int(rows[position]), why or reason))
+            free[position], pending = False, np.append(pending, position)
+        return queries
+
+    def doubts(self) -> Floats:
+        return self._doubts
+
+    def _settle(self, answers: Answers) -> View:
+        """The view that suits these answers, with the candidates placed in it: the sample, then the rest."""
+        assert self._sample is not None
+        view = self._sample.view(answers, self._view)
+        if view is not self._view or self._placed is not self._candidates:
+            candidates = self._placed = self._candidates
+            others = candidates.rows[~candidates.sampled]
+            rows = np.concatenate([self._sample.rows, others])
+            self._order = candidates.positions(rows)
+            self._sampled = candidates.sampled[self._order]
+            self._points: Points = view.points.then(view.place(others))
+            self._manners = Manners(candidates.pool, rows)
+            self._view = view
+        return view

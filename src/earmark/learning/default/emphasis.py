@@ -1,0 +1,66 @@
+"""Lets the answers choose which bands matter, and whether backgrounds do, by their marginal likelihood."""
+
+import numpy as np
+
+from earmark.learning.default.bands import Bands
+from earmark.learning.default.space import Emphasis, Sounds, unit
+from earmark.learning.evidence import NO, YES, Labels
+from earmark.learning.pool import Floats, Rows
+
+BACKGROUND = 0.7
+BACKGROUND_LOG_ODDS = 4.0  # most sounds worth finding come and go, so keeping backgrounds needs evidence
+PRIOR_ANSWERS = 10.0  # the weight of the first guess at the bands
+NOISE = 0.2
+MOST_ANSWERS = 240
+
+
+def first_guess(bands: Bands, sample: Sounds, *, exclusive: bool) -> Emphasis:
+    """Exclusive classes lean toward the bands that the embedder itself made loudest."""
+    weights = (bands.spreads / np.median(bands.spreads)).clip(0.5, 2) ** (2 if exclusive else 0)
+    return Emphasis(weights / weights.sum(), BACKGROUND if sample.background.any() else 0.0)
+
+
+def telling_answers(labels: Labels) -> Rows:
+    """A bounded number of the answers, spread evenly, with the positives favoured."""
+    positive = (labels == YES).any(axis=1)
+    kinds = np.flatnonzero(positive), np.flatnonzero(~positive & (labels == NO).any(axis=1))
+    sizes = MOST_ANSWERS - min(len(kinds[1]), MOST_ANSWERS // 2), MOST_ANSWERS - min(len(kinds[0]), MOST_ANSWERS // 2)
+    return np.concatenate([rows[:: max(1, -(-len(rows) // n))] for rows, n in zip(kinds, sizes, strict=True)])
+
+
+def choose(bands: Bands, guess: Emphasis, answered: Sounds, labels: Labels) -> Emphasis:
+    chosen = telling_answers(labels)
+    answered, labels = answered.at(chosen), labels[chosen]
+    labels = labels[:, (labels == YES).any(axis=0) & (labels == NO).any(axis=0)]
+    if not labels.size:
+        return guess
+    rates = (labels == YES).sum(axis=0) / ((labels == YES) | (labels == NO)).sum(axis=0)
+    targets = ((labels == YES) * (1 - rates) - (labels == NO) * rates).astype(np.float32)
+    options = []
+    for share in {0.0, guess.background}:
+        weights, evidence = _weigh(_kernels(bands, guess, answered.less(share)), targets, guess.bands)
+        options.append((evidence + BACKGROUND_LOG_ODDS * bool(share), Emphasis(weights, share)))
+    return max(options, key=lambda option: option[0])[1]
+
+
+def _kernels(bands: Bands, guess: Emphasis, components: Floats) -> Floats:
+    band = bands.of_component
+    scale = np.sqrt(guess.bands)[band]
+    points = unit(components * scale) / scale
+    return np.stack([part @ part.T for part in (points[:, band == b] for b in range(len(guess.bands)))])
+
+
+def _weigh(kernels: Floats, targets: Floats, prior: Floats) -> tuple[Floats, float]:
+    """MacKay's fixed point for the weights of a sum of kernels, and the log marginal likelihood there."""
+    n, n_classes = targets.shape
+    weights = prior
+    for _ in range(6):
+        kernel = np.tensordot(weights, kernels, 1) + NOISE * np.eye(n, dtype=np.float32)
+        inverse = np.linalg.inv(kernel)
+        duals = inverse @ targets
+        variance = (duals * targets).mean()
+        explained = weights * np.tensordot(kernels, duals @ duals.T) / variance
+        expected = weights * np.tensordot(kernels, inverse) * n_classes
+        weights = weights * ((explained + PRIOR_ANSWERS * prior / weights) / (expected + PRIOR_ANSWERS)) ** 1.5
+        weights /= weights.sum()
+    return weights, float(-0.5 * n_classes * (n * np.log(variance) + np.linalg.slogdet(kernel).logabsdet))

@@ -1,0 +1,105 @@
+"""A sample of the pool, and the view of it that the answers so far call for."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from earmark.learning.candidates import highest, shared_start
+from earmark.learning.default import emphasis
+from earmark.learning.default.bands import FITTED_ROWS, Bands
+from earmark.learning.default.chart import Chart, Points
+from earmark.learning.default.exclusive import Exclusive
+from earmark.learning.default.overlapping import Overlapping
+from earmark.learning.default.space import Sounds, Space
+from earmark.learning.evidence import no_rows
+from earmark.learning.method import Answers, Scorer, Task
+from earmark.learning.pool import Floats, Pool, Rows, blocks
+
+FIRST_REVIEW = 30  # the answers choose the emphasis when there are this many, and each time that they double
+HINTED_SHARE = 0.003
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Rows drawn evenly from the pool, shuffled so that any leading part is a sample too."""
+
+    pool: Pool
+    rows: Rows
+    bands: Bands
+    sounds: Sounds
+    exclusive: bool
+
+    @classmethod
+    def read(cls, pool: Pool, rows: Rows, task: Task) -> "Sample":
+        rows = np.random.default_rng(task.seed).permutation(rows)
+        bands = Bands.fit(pool.take(rows[:FITTED_ROWS]))
+        return cls(pool, rows, bands, Sounds.read(bands, pool, rows, in_context=not task.exclusive), task.exclusive)
+
+    def sounds_of(self, answers: Answers, index: Rows) -> Sounds:
+        rows = answers.rows[index]
+        sounds = Sounds.alone(self.bands.project(answers.vectors[index] - self.bands.centre))
+        if not self.exclusive:
+            inside = Sounds.read(self.bands, self.pool, rows[rows >= 0], in_context=True)
+            sounds.background[rows >= 0] = inside.background
+        return sounds
+
+    def view(self, answers: Answers, last: "View | None") -> "View":
+        """The last view if it still holds, else a new one."""
+        n = len(answers.rows) // FIRST_REVIEW
+        n = FIRST_REVIEW << (n.bit_length() - 1) if n else 0
+        basis = answers.rows[:n].tobytes() + answers.labels[:n].tobytes()
+        if last is not None and last.basis == basis:
+            return last
+        chosen = emphasis.first_guess(self.bands, self.sounds, exclusive=self.exclusive)
+        if n:
+            telling = emphasis.telling_answers(answers.labels[:n])
+            chosen = emphasis.choose(self.bands, chosen, self.sounds_of(answers, telling), answers.labels[telling])
+        space = Space.fit(self.bands, self.sounds, chosen, exclusive=self.exclusive)
+        return View(self, Chart.fit(space, self.sounds), basis)
+
+
+class View:
+    """The sample in one chart, with a model on it. It remembers what it has placed."""
+
+    def __init__(self, sample: Sample, chart: Chart, basis: bytes) -> None:
+        self.sample, self.chart, self.basis = sample, chart, basis
+        self.points = chart.place(sample.sounds)
+        self.model = (Exclusive if sample.exclusive else Overlapping)(self.points)
+        nothing = self.points.at(slice(0))
+        self._answered = no_rows(), np.empty((0, sample.pool.width), np.float32), nothing
+        self._inside = no_rows(), nothing
+        self._hints: dict[Scorer, Points] = {}
+
+    def place(self, rows: Rows) -> Points:
+        sample = self.sample
+        return self.chart.place(Sounds.read(sample.bands, sample.pool, rows, in_context=bool(self.chart.space.background)))
+
+    def answered(self, answers: Answers) -> Points:
+        rows, outside, points = self._answered
+        now_outside = answers.vectors[: np.count_nonzero(answers.rows < 0)]
+        same = shared_start(rows, answers.rows) if np.array_equal(outside, now_outside) else 0
+        new = self.sample.sounds_of(answers, np.arange(same, len(answers.rows)))
+        points = points.at(slice(same)).then(self.chart.place(new))
+        self._answered = answers.rows, now_outside, points
+        return points
+
+    def inside(self, rows: Rows) -> Points:
+        """The windows of the bags."""
+        if not np.array_equal(rows, self._inside[0]):
+            self._inside = rows, self.place(rows)
+        return self._inside[1]
+
+    def hints(self, scorers: Mapping[int, Scorer], n_classes: int) -> tuple[Floats, Floats]:
+        """For each class, the mean direction and sketch of the sampled windows that its hint rates highest."""
+        directions = np.zeros((self.points.direction.shape[1], n_classes), np.float32)
+        sketches = np.zeros((self.points.sketch.shape[1], n_classes), np.float32)
+        pool, rows = self.sample.pool, self.sample.rows
+        for index, scorer in scorers.items():
+            if scorer not in self._hints:
+                scores = np.concatenate([scorer(pool.take(rows[a:b])).ravel() for a, b in blocks(0, len(rows), 256)])
+                self._hints[scorer] = self.points.at(highest(scores, 1 + int(HINTED_SHARE * len(rows))))
+            if index < n_classes:
+                best = self._hints[scorer]
+                directions[:, index], sketches[:, index] = best.direction.mean(axis=0), best.sketch.mean(axis=0)
+        return directions, sketches
