@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import Any, Self, Unpack
+
+from numpy.typing import ArrayLike
 
 from earmark import embedders
 from earmark.audio import Windowing
@@ -14,18 +16,24 @@ from earmark.learning.classifier import Classifier
 from earmark.learning.method import Task
 from earmark.learning.methods import make_method
 from earmark.learning.pool import Floats
-from earmark.project import examples, review, search, status
+from earmark.project import (
+    detecting,
+    examples,
+    exporting,
+    exporting_clips,
+    importing,
+    indexing,
+    review,
+    search,
+    status,
+)
+from earmark.project.auditing import Audit
 from earmark.project.clip import Clip, Stretch
 from earmark.project.labelling import Labelling
 from earmark.project.pool import StoredPool
 from earmark.project.settings import Options, Settings, changed_windowing
+from earmark.project.verifying import Verification
 from earmark.store import Answer, Purpose, Recording, Store, Verdict
-
-if TYPE_CHECKING:
-    from earmark.project.auditing import Audit
-    from earmark.project.detections import Detections
-    from earmark.project.indexing import IndexSummary
-    from earmark.project.verifying import Verification
 
 _load_embedder = lru_cache(maxsize=2)(embedders.load)
 
@@ -81,6 +89,19 @@ class Project:
             project.store.vectors.reset(centre, spread)
             project.store.state.set("settings", Settings(None, windowing, (len(centre),)).to_json())
         return project
+
+    @staticmethod
+    def from_vectors(
+        folder: StrPath,
+        vectors: ArrayLike | StrPath,
+        windows: StrPath | Iterable[StrPath | Sequence[Any]],
+        *,
+        audio_folder: StrPath | None = None,
+    ) -> "Project":
+        """Start a project from vectors of your own, and a table or list of their files and times."""
+        from earmark.project.own_vectors import project_from_vectors
+
+        return project_from_vectors(folder, vectors, windows, audio_folder=audio_folder)
 
     def close(self) -> None:
         self.store.close()
@@ -147,11 +168,8 @@ class Project:
 
     # Recordings
 
-    def index(self, paths: StrPath | Iterable[StrPath] = (), **options: Any) -> "IndexSummary":
-        """Embed what is new under `paths`; with none, under the folders that were indexed before."""
-        from earmark.project import indexing
-
-        return indexing.index(self, paths, **options)
+    index = indexing.index
+    status = status.status
 
     @property
     def pool(self) -> StoredPool:
@@ -164,9 +182,6 @@ class Project:
         return (
             not self.store.state.get("indexing_complete", True) or self.store.recordings.totals().waiting > 0
         )
-
-    def status(self) -> status.Status:
-        return status.status(self)
 
     def find_recording(self, file: StrPath) -> Recording | None:
         """The recording with this path, or with this `file` as tables give it."""
@@ -305,6 +320,9 @@ class Project:
         self.answer(clip, present, asked=None if self.exclusive else present, person=person)
         return clip
 
+    import_tables = importing.import_tables
+    undo_import = importing.undo_import
+
     def answers(self, *, label: str | None = None, person: str | None = None) -> list[review.Given]:
         """The answers that stand, oldest first."""
         return review.answers(self, label=label, person=person).answers[::-1]
@@ -314,33 +332,29 @@ class Project:
 
     # Results
 
-    def detect(self) -> "Detections":
-        """Every event of every class, with people's answers overriding the model's."""
-        from earmark.project import detecting
+    detect = detecting.detect
+    export_labels = exporting.export_labels
+    export_clips = exporting_clips.export_clips
 
-        return detecting.detect(self)
-
-    def audit(self, label: str) -> "Audit":
+    def audit(self, label: str) -> Audit:
         """Blind questions that measure how well one class is found."""
-        from earmark.project.auditing import Audit
-
         return Audit(self, label)
 
-    def verify(self, label: str) -> "Verification":
+    def verify(self, label: str) -> Verification:
         """One class's events, to be confirmed from the likeliest down."""
-        from earmark.project.verifying import Verification
-
         return Verification(self, label)
 
-    def report(self, path: StrPath) -> None:
+    def report(self, path: StrPath) -> list[Path]:
+        """Write the HTML report, and give the paths of its tables."""
         from earmark.project import report
 
-        report.write(self, path)
+        return report.write(self, path)
 
-    def export_model(self, path: StrPath) -> None:
+    def export_model(self, path: StrPath) -> list[str]:
+        """Write one ONNX file from waveform to probabilities, and give any notes on it."""
         from earmark.project import portable
 
-        portable.export_model(self, path)
+        return portable.export_model(self, path)
 
     def guard_output(self, path: StrPath) -> None:
         """Refuse to write over a recording, an imported table or a part of the project."""
