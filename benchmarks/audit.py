@@ -33,9 +33,8 @@ class Model(NamedTuple):
 
 def soundscapes(name: str) -> tuple[np.ndarray, np.ndarray, list[str]]:
     project = earmark.Project.open(data.indexed(name))
-    truth = read_truth(project, data.soundscapes(name) / "events.csv")
-    order = np.argsort(truth.classes)
-    return project.pool.take(truth.rows), np.asarray(truth.labels, bool)[:, order], sorted(truth.classes)
+    truth = read_truth(project, data.soundscapes(name) / "events.csv", every_recording=True)
+    return project.pool.take(truth.rows), truth.labels, truth.classes
 
 
 def taught(vectors: np.ndarray, truth: np.ndarray, rng: np.random.Generator) -> Iterator[tuple]:

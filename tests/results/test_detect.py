@@ -114,7 +114,7 @@ def test_exclusive_classes_give_each_moment_one_class(project, survey):
     for at in range(0, 30, 2):
         clip = project.clip(survey.events[0][0], at, at + 2)
         project.answer(clip, survey.truth(clip) or ["quiet"])
-    odd = project.clip(survey.events[-1][0], 10.5, 11.5)
+    odd = project.clip(survey.events[-1][0], 10.75, 11.25)
     project.verify("whistle").answer(odd, True)
     assert sum(event.end_s - event.start_s for event in project.detect()) == 360
 

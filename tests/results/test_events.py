@@ -12,6 +12,7 @@ def events(flags, hop_s=2.0, *, yes=(), no=(), somewhere=()):
     scores = np.array([[0.75 if flag == "x" else 0.25] for flag in flags])
     heard = Heard(*(spans(0, *np.reshape(each, (-1, 2)).T) for each in (yes, no, somewhere)))
     found = find_events(spans(0, start_s, start_s + 2), scores, scores > 0.5, [heard])
+    assert (found["score"] == np.where(found["confirmed"], 1, 0.75)).all()
     return [(start_s, end_s, confirmed) for _, start_s, end_s, _, _, confirmed in found.tolist()]
 
 
@@ -35,6 +36,7 @@ def test_flagged_windows_merge(flags, hop_s, expected):
     ("flags", "hop_s", "heard", "expected"),
     [
         ("xxx", 2, {"no": [(2, 4)]}, [(0, 2, False), (4, 6, False)]),
+        (".x.", 2, {"no": [(2.75, 3.25)]}, [(2, 2.75, False), (3.25, 4, False)]),
         (".xxx.", 1, {"no": [(2, 4)]}, []),
         ("x..x", 2, {"yes": [(2, 4)]}, [(0, 4, True), (6, 8, False)]),
         ("....", 2, {"yes": [(2.25, 2.75)]}, [(2.25, 2.75, True)]),

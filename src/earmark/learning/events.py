@@ -39,7 +39,9 @@ class Heard(NamedTuple):
 def spans(recording: ArrayLike, start_s: ArrayLike, end_s: ArrayLike) -> Spans:
     """Place times on the axis. Recordings are numbered from 0, and below two million in one call."""
     ticks = np.rint(np.column_stack([np.asarray(start_s), np.asarray(end_s)]) * _TICKS_PER_S)
-    return ticks.astype(np.int64) + np.asarray(recording, np.int64).reshape(-1, 1) * _RECORDING_TICKS
+    placed: Spans = ticks.astype(np.int64)
+    placed += np.asarray(recording, np.int64).reshape(-1, 1) * _RECORDING_TICKS
+    return placed
 
 
 def find_events(
@@ -49,19 +51,20 @@ def find_events(
 
     `windows` holds all the windows of some recordings in order; `scores` and `present` are windows by
     classes; `heard` has an item for each class. An event's score is its best window's, or 1 if confirmed.
-    Where a yes and a no overlap, the yes stands, unless the no lies inside it.
+    Where a yes and a no overlap, the yes stands, unless the no lies inside it. A no also takes the
+    flag from each window of which it covers half.
 
     >>> windows = spans(0, [0, 2, 4, 6], [2, 4, 6, 8])
     >>> scores = np.array([[0.1], [0.75], [0.6], [0.2]])
     >>> find_events(windows, scores, scores >= 0.5).tolist()
     [(0, 2.0, 6.0, 0, 0.75, False)]
     """
-    centres = windows[:, 0] + (windows[:, 1] - windows[:, 0]) // 2
     found = [np.empty(0, EVENT)]
     for label, (yes, no, somewhere) in enumerate(heard or [Heard(*[windows[:0]] * 3)] * scores.shape[1]):
         yes, no = _subtract(_union(yes), _union(no[_within(no, yes)])), _union(no)
         flagged = np.flatnonzero(present[:, label])
-        flagged = flagged[~_meets(np.column_stack([centres[flagged] - 1, centres[flagged] + 1]), no)]
+        denied = np.diff(_time_before(windows[flagged], no))[:, 0]
+        flagged = flagged[2 * denied < np.diff(windows[flagged])[:, 0]]
         events = _union(np.concatenate([_subtract(_union(_runs(windows, flagged)), no), yes]))
         unplaced = _union(somewhere[~_meets(somewhere, events)])
         events = _union(np.concatenate([events, unplaced]))
@@ -70,15 +73,10 @@ def find_events(
         records["recording"] = events[:, 0] // _RECORDING_TICKS
         records["start_s"], records["end_s"] = (events % _RECORDING_TICKS / _TICKS_PER_S).T
         records["label"] = label
-        best = np.zeros(len(events), np.float32)
-        holder = np.searchsorted(events[:, 0], centres[flagged], side="right") - 1
-        np.maximum.at(best, holder, scores[flagged, label])
-        confirmed = np.zeros(len(events), np.bool_)
-        vouched = np.concatenate([yes[:, 0], unplaced[:, 0]])
-        confirmed[np.searchsorted(events[:, 0], vouched, side="right") - 1] = True
-        records["confirmed"], records["score"] = confirmed, np.where(confirmed, 1, best)
-        # A "no" can cut off a sliver that no flagged window is centred on.
-        found.append(records[confirmed | (np.bincount(holder, minlength=len(events)) > 0)])
+        records["score"] = _best(events, windows[flagged], scores[flagged, label])
+        vouched = np.searchsorted(events[:, 0], np.r_[yes[:, 0], unplaced[:, 0]], side="right") - 1
+        records["confirmed"][vouched], records["score"][vouched] = True, 1
+        found.append(records)
     every = np.concatenate(found)
     return every[np.lexsort((every["start_s"], every["recording"]))]
 
@@ -97,6 +95,22 @@ def _runs(windows: Spans, flagged: NDArray[np.intp]) -> Spans:
     before = np.where(first > 0, windows[first - 1, 1] - start, 0)
     after = np.where(last + 1 < len(windows), end - windows[(last + 1) % len(windows), 0], 0)
     return np.column_stack([start + before.clip(0, spare) // 2, end - after.clip(0, spare) // 2])
+
+
+def _best(events: Spans, windows: Spans, scores: NDArray[np.floating]) -> NDArray[np.floating]:
+    """The highest score of the windows centred in each event; for a scrap that a no left, its own window's."""
+    first, stop = np.searchsorted(windows[:, 0] + np.diff(windows)[:, 0] // 2, events).T
+    padded = np.append(scores, 0)
+    centred = np.maximum.reduceat(padded, np.column_stack([first, stop]).ravel())[::2]
+    return np.where(first < stop, centred, padded[np.searchsorted(windows[:, 1], events[:, 0], side="right")])
+
+
+def _time_before(moments: Spans, union: Spans) -> Spans:
+    """How much of `union` lies before each moment."""
+    begun = np.searchsorted(union[:, 0], moments)
+    to_come = (np.r_[0, union[:, 1]][begun] - moments).clip(0)
+    before: Spans = np.r_[0, np.cumsum(np.diff(union))][begun] - to_come
+    return before
 
 
 def _union(parts: Spans) -> Spans:

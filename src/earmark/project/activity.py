@@ -70,7 +70,9 @@ def activity(efforts: Sequence[Effort], events: NDArray[Any], n_classes: int) ->
     def count(site: Rows, period: Rows, hours: NDArray[np.float64], holder: Rows, label: Rows) -> Rates:
         keys, group = np.unique(np.column_stack([site, period]), axis=0, return_inverse=True)
         counts = np.bincount(group[holder] * n_classes + label, minlength=len(keys) * n_classes)
-        return Rates(*keys.T, np.bincount(group, hours), counts.reshape(len(keys), n_classes))
+        return Rates(
+            keys[:, 0], keys[:, 1], np.bincount(group, hours).astype(float), counts.reshape(-1, n_classes)
+        )
 
     return Activity(
         count(site, site * 0, duration_s * covered / _HOUR_S, events["recording"], events["label"]),

@@ -34,7 +34,7 @@ class Drawn(NamedTuple):
     strata: Strata
     stratum: Rows
     stretches: list[Stretch]
-    index: dict[Stretch, int]
+    place: dict[Stretch, int]
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,8 @@ class Record:
         """Whether this is the model that was frozen, on the same windows."""
         if (len(pool), classifier.exclusive) != (self.windows, self.exclusive):
             return False
-        now = [classifier.scan(pool, row, row + 1)[0, column] for row, _ in self.probes]
-        then = [probability for _, probability in self.probes]
+        rows, then = zip(*self.probes, strict=True)
+        now = classifier.at(pool, np.array(rows))[:, column]
         return np.allclose([*now, _own_threshold(classifier, column)], [*then, self.threshold], rtol=2e-4)
 
 
@@ -109,7 +109,7 @@ def freeze(project: "Project", label: str) -> Record:
             ids=places.recording,
             times=times,
         )
-    probed = rows[np.searchsorted(stratum, np.linspace(0, stratum[-1], _PROBES).astype(int))].tolist()
+    probed = rows[np.searchsorted(stratum, np.linspace(0, stratum[-1], _PROBES).astype(int))]
     return Record(
         file=file,
         started=datetime.now(UTC).isoformat(timespec="seconds"),
@@ -119,7 +119,7 @@ def freeze(project: "Project", label: str) -> Record:
         taught_yes=int((known == YES).sum()),
         exclusive=classifier.exclusive,
         threshold=threshold,
-        probes=[(row, float(classifier.scan(pool, row, row + 1)[0, column])) for row in probed],
+        probes=list(zip(probed.tolist(), classifier.at(pool, probed)[:, column].tolist(), strict=True)),
     )
 
 

@@ -114,15 +114,15 @@ class Audit(Questions):
 
     def _verdicts(self, record: Record, ledger: Ledger) -> dict[int, Verdict]:
         """By place in the sample. Only answers given blind, in this audit, count."""
-        index, verdicts = record.drawn(self.project).index, {}
+        place, verdicts = record.drawn(self.project).place, {}
         for answer in reversed(ledger.answers.values()):
             if answer.id <= record.last_answer:
                 break
-            if answer.purpose == "audit" and (stretch := stretch_of(answer)) in index:
+            if answer.purpose == "audit" and (stretch := stretch_of(answer)) in place:
                 given = ledger.by_stretch[stretch]
                 blind = [each for each in given if each.purpose == "audit" and each.id > record.last_answer]
                 if verdict := ledger.verdicts_of(blind).get(self.class_id):
-                    verdicts[index[stretch]] = verdict
+                    verdicts[place[stretch]] = verdict
         return verdicts
 
     def _tally(self, record: Record) -> Tally:

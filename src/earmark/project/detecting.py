@@ -38,7 +38,7 @@ class Timeline:
 
 def detect(project: "Project", *, threshold: float | Mapping[str, float] | None = None) -> Detections:
     """Search every indexed recording. `threshold` replaces the model's own, for all classes or by name."""
-    detector = _Detector(project, threshold)
+    detector = Detector(project, threshold)
     if not detector.answers:
         raise EarmarkError(
             f"{project.folder} has no answers to learn from. Give some with `earmark label` or `earmark import`."
@@ -58,7 +58,7 @@ def detect(project: "Project", *, threshold: float | Mapping[str, float] | None 
 
 def timeline(project: "Project", recording_id: int) -> Timeline:
     """Search one recording alone."""
-    detector, recording = _Detector(project, None), project.store.recordings.get(recording_id)
+    detector, recording = Detector(project), project.store.recordings.get(recording_id)
     if not detector.pool.rows_of(recording_id):
         raise EarmarkError(f"{recording.file} is not indexed yet.")
     start_s, end_s, scores, events = detector.search([recording])
@@ -66,10 +66,10 @@ def timeline(project: "Project", recording_id: int) -> Timeline:
     return Timeline(start_s, end_s, scores, detector.thresholds, list(found))
 
 
-class _Detector:
+class Detector:
     """The model and the answers at one moment."""
 
-    def __init__(self, project: "Project", threshold: float | Mapping[str, float] | None) -> None:
+    def __init__(self, project: "Project", threshold: float | Mapping[str, float] | None = None) -> None:
         self.partial = project.partial
         self.answers: dict[int, list[tuple[float, float, Verdicts]]] = defaultdict(list)
         with project.labelling.ledger() as ledger:
@@ -118,7 +118,7 @@ class _Detector:
             for start_s, end_s, verdicts in self.answers.get(recording.id, ()):
                 whole = recording.windows > 1 and end_s - start_s > recording.duration_s - _WHOLE_S
                 if self.classifier.exclusive and "yes" in verdicts.values() and not whole:
-                    verdicts = {class_id: "no" for class_id, _ in self.classes} | verdicts
+                    verdicts = {each.id: verdicts.get(each.id, "no") for each in self.classes}
                 for class_id, verdict in verdicts.items():
                     kind = "somewhere" if whole and verdict == "yes" else verdict
                     said[class_id, kind].append((at, start_s, end_s))

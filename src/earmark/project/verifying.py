@@ -51,7 +51,7 @@ class Verification(Questions):
         events = found.records[found.records["label"] == found.classes.index(self.label)]
         events = events[~events["confirmed"]]
         events["recording"] = np.array([each.id for each in found.recordings])[events["recording"]]
-        return events[np.argsort(-events["score"], kind="stable")]
+        return np.take(events, np.argsort(-events["score"], kind="stable"))
 
     def _prepare(self) -> None:
         _ = self._events

@@ -79,9 +79,9 @@ def _step(distance: float) -> _Step:
 
 def _pick(weights: Reals, which: Rows, rng: np.random.Generator) -> Rows:
     """For each of `which`, a column drawn by the weights in that row. Leading axes count as rows."""
-    columns = weights.shape[-1]
-    used, which = np.unique(which, return_inverse=True)
-    totals = np.cumsum(weights.reshape(-1, columns)[used] + 1e-300, axis=1)
+    columns, order = weights.shape[-1], np.argsort(which.astype(np.int16), kind="stable")
+    totals = np.cumsum(weights.reshape(-1, columns) + 1e-300, axis=1)
     ladder = totals / totals[:, -1:] + np.arange(len(totals))[:, None]
-    picked: Rows = np.searchsorted(ladder.ravel(), which + rng.random(len(which)), side="right") % columns
-    return picked
+    picked = np.empty_like(which)
+    picked[order] = np.searchsorted(ladder.ravel(), which[order] + rng.random(len(which)), side="right")
+    return picked % columns

@@ -84,13 +84,14 @@ class Tally:
         flagged, passed = int(sizes[:cut].sum()) + known, int(sizes[cut:].sum())
         hits, positives = self._running[:, :, cut] + known, self._running[:, :, -1] + known
         above, below = (not sizes[side].size or heard[side].any() for side in (slice(cut), slice(cut, None)))
-        part, whole, most, sampled = {
+        ratios: dict[str, tuple[Reals, Reals | int, int, object]] = {
             "precision": (hits, flagged, 1, above),
             "recall": (hits, positives, 1, above and below),
             "f1": (2 * hits, flagged + positives, 1, above and below),
             "prevalence": (positives, flagged + passed + known_no, 1, above and below),
             "missed": (positives - hits, 1, passed, below),
-        }[name]
+        }
+        part, whole, most, sampled = ratios[name]
         tail = _PRECISION_TAIL if name == "precision" else _TAIL
         with np.errstate(invalid="ignore"):
             views = part / whole
