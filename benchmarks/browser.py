@@ -1,6 +1,9 @@
 """Headless Chromium on Earmark's page, for the tests, the benchmark and the docs' screenshots."""
 
+import re
 import shutil
+import subprocess
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -17,6 +20,18 @@ _QUIET = ["--disable-background-networking", "--disable-component-update", "--di
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=[*_QUIET, "--disable-gpu"])
+
+
+@contextmanager
+def running(*arguments: object) -> Iterator[tuple[str, "subprocess.Popen[str]"]]:
+    """Run `earmark label` or `earmark demo` in a process of its own, and give the address that it prints."""
+    command = [sys.executable, "-m", "earmark", *map(str, arguments), "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stdout
+            yield next(line.strip() for line in process.stdout if re.match(r"http://", line)), process
+        finally:
+            process.kill()
 
 
 def on_stage(page: Page, project: Project) -> Clip:

@@ -120,7 +120,7 @@ class Visitor:
 def visitor(browser, site, survey):
     """Fails the test if the console showed an error."""
     with browser.new_context(viewport={"width": 1280, "height": 800}, reduced_motion="reduce") as context:
-        context.set_default_timeout(90_000)
+        context.set_default_timeout(30_000)
         visitor = Visitor(context.new_page(), site, survey)
         yield visitor
     assert visitor.errors == []

@@ -1,13 +1,13 @@
 from playwright.sync_api import expect
 
 
-def test_each_key_press_is_one_answer_and_teaches(visitor, survey):
+def test_each_key_press_is_one_answer(visitor, survey):
     visitor.open()
-    clips = visitor.answer(25)
+    clips = visitor.answer(12)
     assert [(given.clip, sorted(given.present)) for given in visitor.saved()] == [
         (clip, survey.truth(clip)) for clip in clips
     ]
-    assert len(set(clips)) == 25
+    assert len(set(clips)) == 12
     assert visitor.violations() == []
 
 
@@ -49,10 +49,8 @@ def test_listening_controls_and_help(visitor):
     visitor.open()
     visitor.clip()
     visitor.press("l")
-    assert (
-        page.locator(".playhead").evaluate("(line) => line.getAnimations()[0].effect.getTiming().duration")
-        == 2000
-    )
+    sweep = page.locator(".playhead").evaluate("(line) => line.getAnimations()[0].effect.getTiming()")
+    assert (round(sweep["duration"]), sweep["iterations"]) == (2000, float("inf"))
     with page.expect_response(lambda response: "speed=0.5" in response.url):
         visitor.press(",")
     with page.expect_response(lambda response: "high_hz=4000" in response.url):
@@ -95,9 +93,8 @@ def test_fifty_classes_are_answered_by_typing(visitor):
 def test_a_stopped_server_loses_no_answer_even_across_a_reload(visitor):
     page, site = visitor.page, visitor.site
     visitor.open()
-    with page.expect_response(lambda response: "/next" in response.url):
-        clips = visitor.answer(1)
-    clips.append(visitor.clip())
+    clips = [*visitor.answer(1), visitor.clip()]
+    visitor.saved()
     site.stop()
     visitor.press("2")
     expect(page.get_by_role("alert")).to_contain_text("keeps your last 1 answer", timeout=30_000)

@@ -62,4 +62,7 @@ class Atlas:
         if error := job.exception():
             raise EarmarkError(f"The map could not be drawn: {error}") from error
         self._layout = job.result()
+        if self._layout.settled:  # free the worker's memory
+            self._worker.close()
+            self._worker = Workers(1, low_priority=True)
         self._layout.save(self._file)

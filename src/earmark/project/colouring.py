@@ -20,7 +20,7 @@ def colour(project: "Project", rows: Rows, by: Colouring) -> tuple[Rows, list[st
 
 
 def answered_rows(project: "Project", most: int) -> dict[int, int]:
-    """The rows of the latest answers, each with the position of its first class, or of none after the last."""
+    """The latest answers' rows, each with its first class's position. One past the last means none."""
     with project.labelling.ledger() as ledger:
         latest, ids = list(ledger.in_force.items())[-most:], [class_id for class_id, _ in ledger.classes]
     pool = project.pool

@@ -94,7 +94,7 @@ def _listen(host: str, ports: list[int]) -> socket.socket:
         if others:
             return _listen(host, others)
         raise EarmarkError(
-            f"Cannot listen on {host}, port {port or 'any'}: {error.strerror}. Choose another --port or --host."
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port or --host."
         ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each small reply waits 40 ms
     return listener

@@ -75,7 +75,7 @@ def clip(project: TheProject, span: Annotated[Span, Query()]) -> Json:
 def atlas_version(session: TheSession) -> str | None:
     """Asking starts the work, if the map is missing or out of date."""
     layout = session.atlas.latest(indexing=session.indexing is not None)
-    return layout and layout.version
+    return layout.version if layout else None
 
 
 @routes.get("/atlas")

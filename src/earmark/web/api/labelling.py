@@ -69,9 +69,9 @@ def sheet(project: TheProject, wish: SheetWish) -> Json:
 class Reply(Span):
     """With no class asked, it is a skip."""
 
-    asked: list[Id]
-    present: list[Id] = []
-    unsure: list[Id] = []
+    asked: tuple[Id, ...]
+    present: tuple[Id, ...] = ()
+    unsure: tuple[Id, ...] = ()
     purpose: Queue | Literal["review"] = "label"
     reason: Text = ""
     person: Text = ""

@@ -3,9 +3,9 @@
 import numpy as np
 from fastapi import APIRouter
 
+from earmark.audio.windowing import DEFAULT_WINDOW_S
 from earmark.project import guesses, progress, review
 from earmark.project.clip import Clip
-from earmark.project.settings import DEFAULT_WINDOW_S
 from earmark.store.classes import name_key
 from earmark.web.session import TheProject, TheSession
 from earmark.web.shapes import Id, Json, Limit, Text, class_ids, class_name, clip_json

@@ -1,11 +1,12 @@
 // Starts the page, keeps its status fresh, and shows the view that the address names.
 
-import { pause, Refusal, Unreachable } from "./core/api.js";
+import { patiently, pause, Refusal, troubles, Unreachable } from "./core/api.js";
 import { byId, fill, h } from "./core/dom.js";
 import { bind } from "./core/keys.js";
+import { on } from "./core/news.js";
 import { flush, unsent } from "./core/outbox.js";
-import { go, link, on, preferences, project, refresh } from "./core/state.js";
-import { askName, mountMasthead, setTrouble } from "./parts/masthead.js";
+import { go, link, preferences, project, refresh } from "./core/state.js";
+import { askName, mountMasthead } from "./parts/masthead.js";
 import { empty, toast } from "./parts/widgets.js";
 
 /** @import { View } from "./core/types.js" */
@@ -65,11 +66,9 @@ async function connect() {
   }
 }
 
-const check = () => refresh().then(() => setTrouble(""), (error) => setTrouble(error.message));
-
 addEventListener("unhandledrejection", (event) => complain(event.reason) && event.preventDefault());
 addEventListener("error", (event) => complain(event.error) && event.preventDefault());
-addEventListener("beforeunload", (event) => !byId("offline").hidden && unsent() && event.preventDefault());
+addEventListener("beforeunload", (event) => troubles.size && unsent() && event.preventDefault());
 mountMasthead();
 await connect();
 flush();
@@ -82,9 +81,9 @@ route();
 let soon = 0;
 on("outbox", () => {
   clearTimeout(soon);
-  soon = setTimeout(check, 300);
+  soon = setTimeout(() => troubles.size || refresh(), 300);
 });
 for (;;) {
   await pause(project.indexing && !project.windows ? 300 : 2000);
-  if (!document.hidden) await check();
+  if (!document.hidden) await patiently(refresh);
 }

@@ -1,5 +1,9 @@
 // Requests to the Earmark server, each with the token from the page's address.
 
+import { changed } from "./news.js";
+
+const RETRY_MS = 1000;
+
 export const token = new URLSearchParams(location.search).get("token") ?? "";
 
 /** @typedef {Record<string, string | number | boolean | null | undefined>} Query */
@@ -38,16 +42,25 @@ export async function post(path, body = {}) {
 /** @param {number} ms */
 export const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
 
+/** Why each request that is being repeated has failed. @type {Map<unknown, string>} */
+export const troubles = new Map();
+
 /** Repeat `attempt` until the server is there. @template T @param {() => Promise<T>} attempt @param {AbortSignal} [signal] */
 export async function patiently(attempt, signal) {
-  for (;;) {
-    signal?.throwIfAborted();
-    try {
-      return await attempt();
-    } catch (error) {
-      if (!(error instanceof Unreachable)) throw error;
-      await pause(1000);
+  try {
+    for (;;) {
+      signal?.throwIfAborted();
+      try {
+        return await attempt();
+      } catch (error) {
+        if (!(error instanceof Unreachable)) throw error;
+        troubles.set(attempt, error.message);
+        changed("trouble");
+        await pause(RETRY_MS);
+      }
     }
+  } finally {
+    if (troubles.delete(attempt)) changed("trouble");
   }
 }
 

@@ -2,7 +2,7 @@
 // Each carries a key, so sending one twice counts it once.
 
 import { patiently, post, token } from "./api.js";
-import { changed } from "./state.js";
+import { changed } from "./news.js";
 
 const prefix = `earmark:${token.slice(0, 8)}:outbox:`;
 let last = 0;

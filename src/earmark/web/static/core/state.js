@@ -1,23 +1,9 @@
-// What every view shares: the project's status, the user's preferences, and news of changes to them.
+// What every view shares: the project's status, the user's preferences, and the way to other views.
 
 import { get, token } from "./api.js";
+import { changed } from "./news.js";
 
 /** @import { Status } from "./types.js" */
-/** @typedef {"status" | "classes" | "outbox" | "theme"} Topic */
-
-const news = new EventTarget();
-
-/** @param {Topic} topic */
-export const changed = (topic) => news.dispatchEvent(new Event(topic));
-
-/** @param {Topic} topic @param {() => unknown} listener @param {AbortSignal} [signal] */
-export const on = (topic, listener, signal) => news.addEventListener(topic, listener, { signal });
-
-/** Run `draw` now, and again on each change. @type {typeof on} */
-export function follow(topic, draw, signal) {
-  draw();
-  on(topic, draw, signal);
-}
 
 export const project = /** @type {Status} */ ({});
 

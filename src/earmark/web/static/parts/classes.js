@@ -3,8 +3,9 @@
 import { post } from "../core/api.js";
 import { fill, h, typed } from "../core/dom.js";
 import { DIGITS } from "../core/keys.js";
+import { follow } from "../core/news.js";
 import { flush } from "../core/outbox.js";
-import { adopt, follow, go, project } from "../core/state.js";
+import { adopt, go, project } from "../core/state.js";
 import { ask, button, card, classHue, classOptions, form, keycap, menu } from "./widgets.js";
 
 /** @import { SoundClass } from "../core/types.js" */

@@ -1,11 +1,13 @@
 // Clip after clip: while one is on the stage, the next is fetched, drawn and decoded.
 
-import { patiently, pause, post } from "../core/api.js";
+import { patiently, pause, post, Refusal } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { bind, DIGITS } from "../core/keys.js";
+import { on } from "../core/news.js";
 import { flush } from "../core/outbox.js";
 import { allowed } from "../core/player.js";
-import { on, preferences, project } from "../core/state.js";
+import { preferences, project } from "../core/state.js";
+import { offset } from "../core/words.js";
 import { give, stretchOf, takeBack } from "./answers.js";
 import { Pad } from "./pad.js";
 import { prepare } from "./scene.js";
@@ -40,6 +42,8 @@ export class Desk {
   /** @type {Promise<Scene | null>} */
   #ahead;
   #turn = 0;
+  #refusal = "";
+  #spoken = h("p", { class: "unseen", role: "status" });
   #trail = h("ol", { class: "trail", "aria-label": "Your last answers" });
 
   /**
@@ -59,8 +63,9 @@ export class Desk {
     this.working = h("div", "stack", this.stage.element, this.pad.element);
     this.idle = h("div", { hidden: true });
     this.finished = finished;
-    this.element = h("div", "stack", this.working, this.idle, this.#trail);
+    this.element = h("div", "stack", this.working, this.idle, this.#trail, this.#spoken);
     bind("Answer", [{ keys: ["z", "Ctrl+z"], does: "Undo", run: () => this.#undo() }], signal);
+    this.pad.words.push(["undo", () => this.#undo()]);
     if (skippable) {
       bind("Answer", [{ keys: ["s"], does: "Skip", run: () => this.#skip() }], signal);
       this.pad.words.push(["skip", () => this.#skip()]);
@@ -77,9 +82,16 @@ export class Desk {
   async #fetch(...keep) {
     await flush();
     const asked = { ...this.source, person: preferences.person, keep: keep.map(stretchOf) };
-    /** @type {Clip[]} */
-    const [clip] = await patiently(() => post("next", asked), this.signal);
-    return clip ? prepare(clip, this.signal) : null;
+    try {
+      /** @type {Clip[]} */
+      const [clip] = await patiently(() => post("next", asked), this.signal);
+      this.#refusal = "";
+      return clip ? await prepare(clip, this.signal) : null;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      this.#refusal = error.message;
+      return null;
+    }
   }
 
   async #advance() {
@@ -106,12 +118,15 @@ export class Desk {
     [this.working.hidden, this.idle.hidden] = [false, true];
     this.pad.askAbout(scene.clip.claim);
     this.stage.show(scene);
+    const last = this.#given.at(-1);
+    fill(this.#spoken, last && ["Answered ", tags(last.said), ". "], `Next: ${scene.clip.site ?? "a clip"} at ${offset(scene.clip.start_s)}.`);
   }
 
   #rest() {
     [this.working.hidden, this.idle.hidden] = [true, false];
-    const waiting = project.indexing && empty("Listening to your recordings", "The next clip appears here as soon as it is indexed.");
-    if (waiting || !this.finished.isConnected) fill(this.idle, waiting || this.finished);
+    if (this.#refusal) fill(this.idle, empty("No clip to ask about", this.#refusal));
+    else if (project.indexing) fill(this.idle, empty("Listening to your recordings", "The next clip appears here as soon as it is indexed."));
+    else if (!this.finished.isConnected) fill(this.idle, this.finished);
   }
 
   /** @param {Said} said */

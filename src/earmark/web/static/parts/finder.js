@@ -2,7 +2,8 @@
 
 import { get, newest, request } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
-import { follow, go, link, preferences, project } from "../core/state.js";
+import { follow } from "../core/news.js";
+import { go, link, preferences, project } from "../core/state.js";
 import { openSheet } from "./handover.js";
 import { icon } from "./icons.js";
 import { card, classOptions, form, menu, toast } from "./widgets.js";

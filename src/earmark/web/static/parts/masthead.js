@@ -1,9 +1,11 @@
 // The top of every view: whether answers are safe, who is answering, the theme and the help.
 
+import { troubles } from "../core/api.js";
 import { byId, fill, h, typed } from "../core/dom.js";
 import { bind } from "../core/keys.js";
+import { changed, on } from "../core/news.js";
 import { unsent } from "../core/outbox.js";
-import { changed, on, prefer, preferences, project } from "../core/state.js";
+import { prefer, preferences, project } from "../core/state.js";
 import { count, share } from "../core/words.js";
 import { showHelp } from "./help.js";
 import { icon } from "./icons.js";
@@ -11,22 +13,14 @@ import { ask, button } from "./widgets.js";
 
 const darkSystem = matchMedia("(prefers-color-scheme: dark)");
 
-/** Why the server cannot be reached, if it cannot. */
-let trouble = "";
-
-/** @param {string} reason Empty once the server answers again. */
-export function setTrouble(reason) {
-  trouble = reason;
-  drawSaving();
-}
-
 function drawSaving() {
   const { indexing, answers } = project;
+  const [trouble = ""] = troubles.values();
   const done = indexing && (indexing.hours_total ? `Indexing ${share(indexing.hours_done / indexing.hours_total)}` : "Indexing");
   const text = trouble ? "Reconnecting" : [done, answers && `${count(answers, "answer")} saved`].filter(Boolean).join(" · ");
   fill(byId("saving"), text && [h("span", "dot"), h("span", "figures", text)]);
   byId("saving").className = trouble || indexing ? "waiting" : "";
-  const kept = unsent() ? ` This browser keeps your last ${count(unsent(), "answer")}, and sends each once when it is back.` : " Nothing is lost.";
+  const kept = unsent() ? ` This browser keeps your last ${count(unsent(), "answer")}, and will send each once it can.` : " Nothing is lost.";
   const banner = byId("offline");
   banner.hidden = !trouble;
   if (banner.textContent !== trouble + kept) banner.textContent = trouble + kept;
@@ -64,6 +58,7 @@ export function mountMasthead() {
   darkSystem.onchange = applyTheme;
   on("status", drawSaving);
   on("outbox", drawSaving);
+  on("trouble", drawSaving);
   bind("Anywhere", [
     { keys: ["?"], does: "These keys", run: showHelp },
     { keys: ["t"], does: "Light or dark", run: switchTheme },

@@ -2,7 +2,8 @@
 
 import { fill, h, typed } from "../core/dom.js";
 import { bind, DIGITS } from "../core/keys.js";
-import { on, project } from "../core/state.js";
+import { on } from "../core/news.js";
+import { project } from "../core/state.js";
 import { icon } from "./icons.js";
 import { typeahead } from "./typeahead.js";
 import { button, classHue, className, keycap, plainTag, tag } from "./widgets.js";

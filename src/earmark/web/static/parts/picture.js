@@ -2,8 +2,9 @@
 
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
+import { on } from "../core/news.js";
 import { blend, rgb } from "../core/palette.js";
-import { on, preferences } from "../core/state.js";
+import { preferences } from "../core/state.js";
 
 /** @import { Spectrogram, Stretch } from "../core/types.js" */
 

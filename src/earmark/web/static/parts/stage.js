@@ -2,8 +2,9 @@
 
 import { newest } from "../core/api.js";
 import { fill, h, percent, typed } from "../core/dom.js";
+import { on } from "../core/news.js";
 import * as player from "../core/player.js";
-import { link, on, preferences, project } from "../core/state.js";
+import { link, preferences, project } from "../core/state.js";
 import { clock, offset } from "../core/words.js";
 import { frequencyTicks, timeTicks } from "./axes.js";
 import { audible, longest, prepare, settings, within } from "./scene.js";

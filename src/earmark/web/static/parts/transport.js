@@ -73,8 +73,8 @@ export function transport(stage, signal, compact) {
     const quiet = { class: "quiet" };
     fill(element,
       button([icon("play"), "Play"], () => stage.play(), { ...quiet, key: "Space" }),
-      button([icon("context"), "With context"], () => stage.playFrom(0), { ...quiet, title: "Shift+Space" }),
-      button([icon("loop"), "Loop"], loop, { ...quiet, "aria-pressed": preferences.loop, title: "L" }),
+      button([icon("context"), h("span", "word", "With context")], () => stage.playFrom(0), { ...quiet, title: "Play with context (Shift+Space)" }),
+      button([icon("loop"), h("span", "word", "Loop")], loop, { ...quiet, "aria-pressed": preferences.loop, title: "Loop (L)" }),
       !compact && [
         menu("Speed", SPEEDS, preferences.speed, pace),
         h("span", "grow"),

@@ -23,7 +23,7 @@ export function typeahead(entries) {
   const list = h("ul", { id: "matches", role: "listbox", "aria-label": "Matching classes", hidden: true });
   const input = h("input", {
     type: "text", role: "combobox", dir: "auto", autocomplete: "off", spellcheck: "false",
-    placeholder: "Type a class, then Enter   ( / )",
+    placeholder: "Type a class, unsure, skip or undo",
     "aria-label": "Answer by name", "aria-controls": "matches", "aria-expanded": false, "aria-autocomplete": "list",
     // While the field is empty, keys other than letters keep their usual jobs.
     "data-shares": "^(?!(Shift\\+)?[a-z]$|Escape)[ -~]+$",

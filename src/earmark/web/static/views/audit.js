@@ -45,7 +45,7 @@ function threshold(label, audit) {
 export default async function audit(root, params, signal) {
   const { id: label, name } = project.classes.find(({ id }) => id === Number(params.get("label"))) ?? project.classes[0];
   if (params.has("listen")) return listen(root, label, name, signal);
-  fill(root, heading(["How well is ", h("em", {}, typed(name)), " found?"], "Answer a fair sample, blind, to learn what the model gets right and what it misses.",
+  fill(root, heading(["How well is ", h("em", {}, typed(name)), " found?"], "Blind answers to a fair sample show what the model gets right and misses.",
     project.classes.length > 1 && menu("Class", classOptions(), label, (label) => go("audit", { label }))));
   await flush();
   /** @type {Standing} */

@@ -3,9 +3,10 @@
 import { get, newest, patiently, pause } from "../core/api.js";
 import { fill, h, typed } from "../core/dom.js";
 import { bind } from "../core/keys.js";
+import { on } from "../core/news.js";
 import { flush } from "../core/outbox.js";
 import { blend, hueName, rgb } from "../core/palette.js";
-import { go, on, project } from "../core/state.js";
+import { go, project } from "../core/state.js";
 import { count, number } from "../core/words.js";
 import { give, stretchOf, takeBack } from "../parts/answers.js";
 import { openSheet } from "../parts/handover.js";

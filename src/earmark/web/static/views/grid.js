@@ -3,14 +3,15 @@
 import { get, newest, patiently, post } from "../core/api.js";
 import { fill, h, typed } from "../core/dom.js";
 import { bind, DIGITS } from "../core/keys.js";
+import { on } from "../core/news.js";
 import { flush } from "../core/outbox.js";
 import { stop } from "../core/player.js";
-import { go, link, on, preferences, project } from "../core/state.js";
+import { go, link, preferences, project } from "../core/state.js";
 import { count } from "../core/words.js";
 import { give, stretchOf, takeBack } from "../parts/answers.js";
 import { handed } from "../parts/handover.js";
 import { Tile } from "../parts/tile.js";
-import { button, classHue, className, classOptions, empty, heading, menu, toast } from "../parts/widgets.js";
+import { button, classHue, className, classOptions, empty, heading, keycap, menu, toast } from "../parts/widgets.js";
 
 /** @import { Clip, Stretch } from "../core/types.js" */
 
@@ -121,11 +122,13 @@ export default function grid(root, params, signal) {
 
   fill(root,
     heading(["Which of these are ", h("em", {}, typed(sound.name)), "?"],
-      [list && `${list.title}. `, "Arrows move and play. X flips the ones that are marked wrongly."],
+      [list && `${list.title}. `, "Flip the exceptions, then confirm them all."],
       project.classes.length > 1 && menu("Class", classOptions(), sound.id, (label) => reopen({ label })),
       !list && menu("Show", [["likeliest", "the likeliest"], ["label", "the most useful"]], /** @type {string} */ (queue), (queue) => reopen({ queue }))),
     sheet,
     h("div", "row footer", tally,
+      h("span", "row soft small hints", keycap("←"), keycap("→"), "Listen"),
+      button("Flip", () => tiles[current]?.flip(), { class: "quiet", key: "X" }),
       button("Flip all", invert, { class: "quiet", key: "F" }),
       button("Undo", undo, { class: "quiet", key: "Z" }),
       button("Confirm all", confirm, { class: "primary", key: "Enter" })));

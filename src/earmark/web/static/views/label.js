@@ -3,7 +3,8 @@
 import { get, newest } from "../core/api.js";
 import { fill, h, typed } from "../core/dom.js";
 import { bind } from "../core/keys.js";
-import { follow, go, link, prefer, preferences, project } from "../core/state.js";
+import { follow } from "../core/news.js";
+import { go, link, prefer, preferences, project } from "../core/state.js";
 import { share } from "../core/words.js";
 import { stretchOf } from "../parts/answers.js";
 import { Desk } from "../parts/desk.js";

@@ -21,7 +21,7 @@ export default async function results(root) {
   const waiting = empty("Scoring every window", "The report is made afresh from all the answers so far.");
   const frame = h("iframe", { class: "report", title: "The report", sandbox: "allow-downloads", hidden: true });
   const files = Object.entries(FILES).map(([name, title]) => button([title, h("span", "soft small", name.split(".")[1].toUpperCase())], () => download(name)));
-  fill(root, heading("What was found", "Take the results away, or verify the events one by one.", resultTabs("results")), h("div", "row", h("span", "soft", "Download"), files), waiting);
+  fill(root, heading("Results", "Take the results away, or verify the events one by one.", resultTabs("results")), h("div", "row", h("span", "soft", "Download"), files), waiting);
   await flush();
   frame.onload = () => ([frame.hidden, waiting.hidden] = [false, true]);
   frame.src = address("report");

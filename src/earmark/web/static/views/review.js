@@ -8,6 +8,7 @@ import { go, link } from "../core/state.js";
 import { offset } from "../core/words.js";
 import { give, takeBack } from "../parts/answers.js";
 import { Pad } from "../parts/pad.js";
+import { longest } from "../parts/scene.js";
 import { Stage } from "../parts/stage.js";
 import { reviewTabs } from "../parts/subtabs.js";
 import { button, classOptions, empty, heading, menu, pager, tags } from "../parts/widgets.js";
@@ -49,6 +50,8 @@ export default async function review(root, params, signal) {
     draw();
     if (!item) return;
     list.children[index].scrollIntoView({ block: "nearest" });
+    // Nobody hears enough of a long stretch to say that the other classes are absent from it.
+    pad.askAbout(item.clip.end_s - item.clip.start_s > longest() && item.said.asked.length === 1 ? item.said.asked[0] : undefined);
     stage.wait();
     stage.open(item.clip, { play });
     fill(stage.aside, "Answered", tags(item.corrected ?? item.said));
@@ -59,7 +62,9 @@ export default async function review(root, params, signal) {
     const item = page.items[current];
     if (!item || !stage.scene) return;
     item.corrected = said;
-    corrections.push({ item, key: give(item.clip, said, "review") });
+    // What was said to judge the model must not come to teach it by being corrected.
+    const purpose = item.purpose === "audit" || item.purpose === "verify" ? "verify" : "review";
+    corrections.push({ item, key: give(item.clip, said, purpose) });
     select(current + 1);
   }
 

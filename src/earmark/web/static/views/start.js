@@ -2,7 +2,8 @@
 
 import { get } from "../core/api.js";
 import { fill, h, typed } from "../core/dom.js";
-import { follow, link, project } from "../core/state.js";
+import { follow } from "../core/news.js";
+import { link, project } from "../core/state.js";
 import { count, length, number } from "../core/words.js";
 import { classEditor } from "../parts/classes.js";
 import { finder } from "../parts/finder.js";
@@ -51,7 +52,7 @@ export default function start(root, _, signal) {
   follow("classes", () => (begin.hidden = !project.classes.length), signal);
   const editor = classEditor(signal);
   fill(root,
-    heading("What are you listening for?", "Name a sound, then answer a few clips. Earmark picks the ones that teach it most.", begin),
+    heading("What are you listening for?", "Name a sound, then answer the few clips that teach Earmark most.", begin),
     h("div", "columns", h("div", "stack", editor, recordings(signal)), finder(signal)));
   if (!project.classes.length) editor.querySelector("input")?.focus();
 }
