@@ -2,6 +2,7 @@
 
 import pickle
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import onnx
@@ -9,6 +10,8 @@ import pytest
 from safetensors.numpy import save_file
 
 from earmark import embedders
+from earmark.embedders.graph import Graph
+from earmark.embedders.whole_graph import take_apart, whole_graph
 from earmark.errors import UsageError
 
 RANDOM = np.random.default_rng(0)
@@ -135,6 +138,13 @@ def test_the_graph_alone_gives_the_same_vectors(embedder, seconds):
     graph, windows = embedder.graph(), sound(embedder, seconds, count=2)
     onnx.checker.check_model(graph)
     assert_same(embedders.Session(graph.SerializeToString())(windows), embedder.embed(windows), embedder)
+
+
+def test_an_exported_graph_gives_the_embedder_back(embedder):
+    unchanged = Graph("same").input("vectors", ["windows", "width"]).model("same", ["windows", "width"])
+    front, network, _ = take_apart(whole_graph(embedder.blueprint, unchanged))
+    again = embedders.Embedder(embedder.spec, replace(embedder.blueprint, front=front, network=network))
+    assert_same(again.embed(window := sound(embedder, 1)), embedder.embed(window), embedder)
 
 
 def test_a_pickled_embedder_needs_no_cache_or_weights(embedder, monkeypatch, tmp_path):

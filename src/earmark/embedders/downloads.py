@@ -70,6 +70,8 @@ class Download:
                 raise ValueError("what arrived has the wrong checksum")
         except Exception as error:  # two HTTP libraries, each with its own family of errors
             cause = _in_plain_words(error)
+            if self.path.is_file():
+                cause += ", and the copy in the cache has the wrong checksum"
             raise DownloadError(
                 f"Cannot download {self.file}: {cause}. Try again, or get it from {self.address} "
                 f"and save it as {self.path}",
@@ -83,14 +85,15 @@ class Download:
         _promptly(lambda: pooch.HTTPDownloader(timeout=STALL_S)(self.url, None, None, check_only=True))
         pooch.get_logger().setLevel("WARNING")
         downloader = pooch.HTTPDownloader(progressbar=True, chunk_size=1 << 16, timeout=STALL_S)
-        self.path.unlink(missing_ok=True)  # a damaged copy
+        self.path.unlink(missing_ok=True)
         pooch.retrieve(self.url, None, self.file, self.path.parent, downloader=downloader)
 
     def _from_hub(self) -> None:
         import huggingface_hub as hub
 
         _promptly(lambda: hub.get_hf_file_metadata(hub.hf_hub_url(self.hub_repository, self.file)))
-        hub.hf_hub_download(self.hub_repository, self.file, local_dir=self.path.parent, force_download=True)
+        self.path.unlink(missing_ok=True)
+        hub.hf_hub_download(self.hub_repository, self.file, local_dir=self.path.parent)
 
 
 def _promptly(request: Callable[[], object]) -> None:

@@ -1,0 +1,93 @@
+"""`earmark export model` and `earmark predict`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from earmark.cli.index import DeviceOption, SchedulerOption, WorkersOption, _list, progress_bar
+from earmark.cli.options import (
+    DEFAULT_PROJECT,
+    JsonOption,
+    ProjectOption,
+    count,
+    note,
+    open_project,
+    print_json,
+    say,
+)
+from earmark.errors import UsageError
+from earmark.files import refuse_overwrite
+
+commands = typer.Typer()
+exports = typer.Typer()
+
+
+@exports.command()
+def model(
+    out: Annotated[Path, typer.Argument(help="The file to write, such as model.onnx.")],
+    project: ProjectOption = DEFAULT_PROJECT,
+    as_json: JsonOption = False,
+) -> None:
+    """Write the model as one ONNX file, from waveform to probabilities."""
+    from earmark.project.portable import export_model
+
+    with open_project(project) as opened:
+        notes, classes = export_model(opened, out), opened.classes
+    for text in notes:
+        note(text)
+    if as_json:
+        print_json({"output": out, "classes": classes, "notes": notes})
+    else:
+        say(f"Wrote {out}, which knows {', '.join(classes)}. Run it with `earmark predict {out} AUDIO`.")
+
+
+@commands.command()
+def predict(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A file from `earmark export model`.")],
+    audio: Annotated[
+        list[Path], typer.Argument(metavar="AUDIO...", readable=False, help="Folders or files.")
+    ],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="The table to write.")
+    ] = Path("events.csv"),
+    format: Annotated[str, typer.Option(metavar="NAME", help="csv, raven, audacity or dcase.")] = "csv",
+    by: Annotated[str, typer.Option(metavar="event|file", help="What each row is for.")] = "event",
+    threshold: Annotated[
+        float | None, typer.Option(metavar="P", help="Flag windows from this score up.")
+    ] = None,
+    workers: WorkersOption = None,
+    scheduler: SchedulerOption = None,
+    device: DeviceOption = None,
+    project: Annotated[Path, typer.Option("--project", "-p", hidden=True)] = DEFAULT_PROJECT,
+    as_json: JsonOption = False,
+) -> None:
+    """Find a model's sounds in any recordings, with no project."""
+    from earmark.audio import find_recordings
+    from earmark.project.detections import check_table
+    from earmark.project.portable import load
+
+    check_table(output, format, by)
+    loaded = load(model)
+    if threshold is not None:
+        if loaded.exclusive or not 0 <= threshold <= 1:
+            raise UsageError("A threshold is a probability from 0 to 1, for classes that are not exclusive.")
+        loaded.thresholds[:] = threshold
+    refuse_overwrite(output, [model, *find_recordings(audio, on_error=lambda _: None)])
+    with progress_bar() as show:
+        found = loaded.predict(audio, workers=workers, scheduler=scheduler, device=device, on_progress=show)
+    rows = found.write(output, format=format, by=by)
+    if as_json:
+        totals = {"events": len(found), "classes": found.counts(), "recordings": len(found.recordings)}
+        skipped = [{"file": file, "reason": reason} for file, reason, _ in found.skipped]
+        print_json({"output": output, "rows": rows, **totals, "skipped": skipped, "notes": found.notes})
+        return
+    searched = count(len(found.recordings), "recording")
+    say(f"Found {count(len(found), 'event')} in {searched}, and wrote {output}.")
+    width = max(map(len, found.classes))
+    for name, events in found.counts().items():
+        say(f"  {name:{width}}  {events:,}")
+    if found.skipped:
+        say(f"Skipped {count(len(found.skipped), 'file')}:")
+        _list([f"  {file}: {reason}" for file, reason, _ in found.skipped], say, "--json")
+    _list(found.notes, note, "--json")
