@@ -1,0 +1,109 @@
+"""Wang et al. (2019): certainty-based strategies for a rare sensor noise."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from earmark.errors import UsageError
+from earmark.learning.simulation.jobs import OnProgress, run_jobs
+from earmark.learning.simulation.plan import Plan
+from earmark.project.papers import wang_map, wang_results
+from earmark.project.papers.findings import Findings
+from earmark.project.papers.wang_protocol import (
+    SENSORS,
+    Clips,
+    Outcome,
+    Session,
+    folds_by_sensor,
+    labelled_set,
+    reference,
+)
+from earmark.project.papers.wang_results import BEST, ROBUSTNESS, STRATEGIES
+from earmark.project.project import Project
+from earmark.project.simulating import read_dataset
+
+
+@dataclass(frozen=True, kw_only=True)
+class Protocol:
+    """The defaults are the paper's, except that it has one run of each fold for all but its non-experts."""
+
+    rounds: int = 100
+    repeats: int = 3
+    pool_size: int = 100_000
+    map_size: int = 20_000
+    error_rates: Sequence[float] = (0.1, 0.2, 0.3)  # the first is the non-experts'
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for rate in self.error_rates:
+            Plan(methods=(BEST,), budget=self.rounds, repeats=self.repeats, error_rate=rate, seed=self.seed)
+        if not self.error_rates or min(self.pool_size, self.map_size) < 100:
+            raise UsageError("Give at least one error rate, and a pool and a map of at least 100 windows.")
+
+
+def reproduce(
+    sources: Sequence[tuple[Project, Path]],
+    label: str,
+    folder: Path,
+    protocol: Protocol,
+    *,
+    workers: int | None = None,
+    on_progress: OnProgress | None = None,
+) -> Findings:
+    """`sources` are projects with their tables of truth: the pool's, then the labelled sensors'.
+
+    Given one, up to half of its sites become the labelled sensors, and the pool is drawn from the others.
+    """
+    rng = np.random.default_rng(protocol.seed)
+    findings = Findings.begin(folder, [table for _, table in sources])
+    datasets = [read_dataset(project, table, classes=[label], complete=True) for project, table in sources]
+    project, pool, labelled = sources[0][0], datasets[0].whole, datasets[-1].whole
+    sites = sources[-1][0].pool.places(labelled.rows).site
+    most = SENSORS if len(sources) > 1 else min(SENSORS, len(np.unique(sites)) // 2)
+    sensors = labelled_set(labelled, sites, most, rng)
+    if len(sources) == 1:
+        pool = pool.at(~np.isin(sites, sites[np.concatenate(sensors)]))
+    pool = pool.at(np.sort(rng.permutation(len(pool.rows))[: protocol.pool_size]))
+    if len(pool.rows) < max(100, protocol.rounds):
+        raise UsageError(f"The pool has only {len(pool.rows):,} windows, too few for the experiment.")
+    vectors = sources[-1][0].pool
+    folds = folds_by_sensor([Clips(vectors.take(labelled.rows[at]), labelled.truth[at, 0]) for at in sensors])
+
+    # Every method and error rate meets the same starting clips, so that they can be compared in pairs.
+    annotators = [(fold, int(rng.integers(2**31))) for _ in range(protocol.repeats) for fold in folds]
+    mapped = np.sort(rng.permutation(len(pool.rows))[: protocol.map_size])
+    watch = mapped, sorted({1, min(20, protocol.rounds), protocol.rounds})
+    conditions = [(method, 0.0) for method in (*STRATEGIES.values(), "random")]
+    conditions += [(method, rate) for rate in protocol.error_rates for method in ROBUSTNESS.values()]
+    conditions = list(dict.fromkeys(conditions))
+    session = partial(Session, datasets[0].source, pool)
+    jobs: list[Callable[[], Any]] = [
+        partial(wang_map.lay_out, datasets[0].source, pool.rows[mapped], protocol.seed)
+    ]
+    jobs += [
+        session(fold, method, rate, protocol.rounds, seed, watch if (method, rate) == (BEST, 0) else None)
+        for method, rate in conditions
+        for fold, seed in annotators
+    ]
+    points, *records = run_jobs(jobs, (len(pool.rows), vectors.width), workers, on_progress)
+
+    each = len(annotators)
+    outcomes = {key: Outcome(records[at * each :][:each]) for at, key in enumerate(conditions)}
+    findings.setting += [
+        f"The sound {label!r}, in {pool.truth.mean():.1%} of a pool of {len(pool.rows):,} windows of "
+        f"{project.windowing.window_s:g} s, embedded by {project.embedder.spec.name}.",
+        f"{sum(map(len, sensors))} labelled windows from {len(sensors)} other sites, half of them positive.",
+        f"F-measure on the test fold over {protocol.rounds} rounds: the mean of {each} runs, with its 95% interval. "
+        "All annotators are simulated.",
+    ]
+    findings.setting += [note for dataset in datasets for note in dataset.notes]
+    if any(record.bounded for record in records):
+        findings.setting.append("The pool was too large to see whole, so bounded candidates stood in for it.")
+    ideal = Outcome([reference(fold, seed) for fold, seed in annotators])
+    details = wang_results.present(findings, outcomes, ideal, protocol.error_rates)
+    wang_map.present(findings, project, pool.at(mapped), points, outcomes[BEST, 0], rng)
+    return findings.finish(details)
