@@ -11,7 +11,7 @@ from earmark.embedders import Session
 from earmark.errors import EarmarkError
 from earmark.files import StrPath, refuse_overwrite
 from earmark.learning.pool import Flags, Floats
-from earmark.project.detecting import Detector as Detector
+from earmark.project.detecting import Detector
 from earmark.project.portable_file import Description, read_model, write_model
 from earmark.project.predicting import Predictions, predict
 
@@ -80,7 +80,7 @@ class Model:
         return self.classifier(vectors) if len(vectors) else np.empty((0, len(self.classes)), np.float32)
 
     def decide(self, probabilities: Floats) -> Flags:
-        """What each window holds: the likeliest class if they are exclusive, else those at their threshold."""
+        """What each window holds: the likeliest of exclusive classes, or else those at their threshold."""
         likeliest = probabilities.argmax(axis=1, keepdims=True) == np.arange(len(self.classes))
         present = likeliest if self.exclusive else probabilities >= self.thresholds
         return np.asarray(present & np.isin(self.classes, self.untaught, invert=True))
