@@ -6,7 +6,7 @@ from earmark.audio.finding import existing_paths, find_recordings
 from earmark.audio.probing import AudioInfo, probe, whole_fingerprint
 from earmark.audio.reading import read
 from earmark.audio.seek_tables import save_seek_table
-from earmark.audio.sites import site_level, site_of
+from earmark.audio.sites import sites_of
 from earmark.audio.stretches import Stretch, stretches
 from earmark.audio.windowing import Windowing
 
@@ -23,8 +23,7 @@ __all__ = [
     "read",
     "read_clock",
     "save_seek_table",
-    "site_level",
-    "site_of",
+    "sites_of",
     "stretches",
     "whole_fingerprint",
 ]

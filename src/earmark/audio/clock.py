@@ -11,16 +11,17 @@ _COMMENT = re.compile(
     r"Recorded at (\d\d):(\d\d):(\d\d)(?:\.\d{1,9})? (\d\d)\\?/(\d\d)\\?/(\d{4})"
     r"(?: \(UTC(?:([+-])(\d\d?)(?::(\d\d?))?)?\))?"
 )
+# Four bare digits after a date are as often the number of a take as a time, so they are not read.
 # 20240531_223911, 20240531T223911+1000, 2024-05-31 22.39.11, 20240531$223911, 20240531_223911_-0400 ...
 _STAMP = re.compile(
     r"""(?<!\d) (?P<year>(?:19|20)\d\d) (?P<dash>[-_.]?) (?P<month>\d\d) (?P=dash) (?P<day>\d\d)
-    (?:[-_T$ ]{0,3}|\ at\ ) (?P<hour>\d\d) [-_.:h]? (?P<minute>\d\d) (?:[-_.:m]? (?P<second>\d\d))?
-    (?(second)(?:\.\d{1,6}|\d{3})?) (?!\d)
+    (?:[-_T$ ]{0,3}|\ at\ ) (?P<hour>\d\d) (?P<colon>[-_.:h])? (?P<minute>\d\d)
+    (?: [-_.:m]? (?P<second>\d\d) (?:\.\d{1,6}|\d{3})? | (?(colon)|(?!)) ) (?!\d)
     (?: (?P<utc>Z|_?UTC)(?![a-z+-])
-      | _?\(?(?:UTC)? (?P<sign>[+-]) (?P<hours>0\d|1[0-4]) :? (?P<minutes>00|30|45) (?!\d) )?""",
+      | _?\(?(?:UTC)? (?P<sign>[+-]) (?P<hours>0\d|1[0-4]) :? (?P<minutes>00|15|30|45) (?!\d) )?""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
-_HEXADECIMAL = re.compile(r"[56][0-9A-F]{7}(?=\.wav$)", re.IGNORECASE)
+_HEXADECIMAL = re.compile(r"[56][0-9A-F]{7}(?=\.WAV$)|(?!\d{8})[56][0-9A-F]{7}(?=\.\w+$)")
 _HEXADECIMAL_YEARS = range(2016, 2030)
 _PACKED = re.compile(r"\d{8}_\d{6}T(?![A-Za-z0-9])")
 

@@ -5,8 +5,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain, dropwhile
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import av
 import numpy as np
@@ -20,7 +21,14 @@ _FORMATS = "aac,ac3,aiff,amr,ape,asf,au,avi,caf,eac3,flac,flv,matroska,mov,mp3,m
 _BARE_STREAMS = ("aac", "ac3", "amr", "eac3", "mp3")
 _SEEK_POINT_EVERY_S = 5
 _RUN_UP_S = 1.0  # decoded and dropped before the start, so that the codec has settled
-_GAP_S = 0.02  # a smaller jump in the timestamps is rounding; a larger one is lost audio
+_OGG_PAGE_BYTES = 65_307  # at most
+_GAP_S = 0.06  # a smaller jump in the timestamps is rounding; a larger one is lost audio
+
+
+class _Scan(NamedTuple):
+    digest: str
+    last_packet_frame: int
+    seek_table: SeekTable
 
 
 class FfmpegDecoder(Decoder):
@@ -52,7 +60,7 @@ class FfmpegDecoder(Decoder):
                 position += len(block)
 
     def count_frames(self) -> int:
-        last = self._scan[1]
+        last = self._scan.last_packet_frame
         for start in (last, max(0, last - 60 * self.rate_hz), 0):  # the last packets may not decode
             end = max((first + len(block) for first, block in self._placed_blocks(start)), default=0)
             if end > 0:
@@ -61,7 +69,7 @@ class FfmpegDecoder(Decoder):
 
     def fingerprint(self, *, whole: bool = False) -> str:
         # Of the packets, because a lossy decoder's last bits differ from one machine to another.
-        return self._scan[0]
+        return self._scan.digest
 
     def close(self) -> None:
         self._container.close()
@@ -72,7 +80,7 @@ class FfmpegDecoder(Decoder):
             self._container: Any = av.open(self._file, "r", options=self._options, metadata_errors="replace")
         except (av.FFmpegError, ValueError) as error:
             raise AudioError(self.path, NOT_AUDIO) from error
-        self._stream = next(iter(self._container.streams.audio), None)  # type: Any
+        self._stream: Any = next(iter(self._container.streams.audio), None)
         self._at_start = True
         if self._stream is None or not self._stream.codec_context or not self._stream.channels:
             silent_film = self._stream is None and self._container.streams.video
@@ -97,8 +105,8 @@ class FfmpegDecoder(Decoder):
         return round((timestamp - self._origin) * self._frames_per_tick)
 
     @cached_property
-    def _scan(self) -> tuple[str, int]:
-        """Read every packet without decoding, for their digest, the last one's frame and the seek table."""
+    def _scan(self) -> _Scan:
+        """Read every packet, without decoding."""
         self._rewind()
         digest, last, points = hashlib.sha256(), self._origin, []
         step = _SEEK_POINT_EVERY_S * self.rate_hz / self._frames_per_tick
@@ -109,54 +117,65 @@ class FfmpegDecoder(Decoder):
             if last >= next_point and packet.pos:
                 points.append((last, packet.pos))
                 next_point = last + step
-        if self._bare:
-            self.seek_table = np.array(points, np.int64).reshape(-1, 2)
-        return digest.hexdigest()[:32], max(0, self._frame_at(last))
+        table = np.array(points, np.int64).reshape(-1, 2)
+        self.seek_table = table if self._bare else None
+        return _Scan(digest.hexdigest()[:32], max(0, self._frame_at(last)), table)
 
     def _packets_from(self, frame: int) -> Iterator[Any]:
         """The packets from a little before `frame`, with true timestamps."""
+        if frame <= _SEEK_POINT_EVERY_S * self.rate_hz:
+            self._rewind()
+            return self._packets()
         target = self._origin + int((frame - _RUN_UP_S * self.rate_hz) / self._frames_per_tick)
-        if frame > _SEEK_POINT_EVERY_S * self.rate_hz:
+        packets = self._seek_by_table(target) if self._bare else self._seek_by_time(target)
+        if packets is None:
+            self._rewind()
+            packets = self._packets()
+        return dropwhile(lambda packet: (packet.pts or 0) + (packet.duration or 0) < target, packets)
+
+    def _seek_by_time(self, target: int) -> Iterator[Any] | None:
+        # After a seek into the last page of an Ogg file, FFmpeg's timestamps are wrong.
+        is_ogg = self._container.format.name == "ogg"
+        last_page = self._container.size - _OGG_PAGE_BYTES if is_ogg else np.inf
+        for earlier_s in (0, 15, 240):
+            if (timestamp := target - earlier_s * self.rate_hz / self._frames_per_tick) < self._origin:
+                break
             with suppress(av.FFmpegError):
-                packets = self._seek_by_table(target) if self._bare else self._seek_by_time(target)
-                first = next(packets, None)
-                if first is not None and first.pts is not None and self._frame_at(first.pts) <= frame:
-                    yield first
-                    yield from packets
-                    return
-        self._rewind()
-        for packet in self._packets():
-            if packet.pts is None or frame == 0 or packet.pts + (packet.duration or 0) >= target:
-                yield packet
+                self._at_start = False
+                self._container.seek(int(timestamp), stream=self._stream)
+                first = next(packets := self._packets(), None)
+                if (
+                    first is not None
+                    and first.pts is not None
+                    and first.pts <= target
+                    and (first.pos or 0) < last_page
+                ):
+                    return chain([first], packets)
+        return None
 
-    def _seek_by_time(self, target: int) -> Iterator[Any]:
-        self._at_start = False
-        self._container.seek(target, stream=self._stream)
-        return self._packets()
-
-    def _seek_by_table(self, target: int) -> Iterator[Any]:
-        if self.seek_table is None:
-            _ = self._scan
-        assert self.seek_table is not None
-        if passed := np.searchsorted(self.seek_table[:, 0], target, "right"):
-            timestamp, offset = self.seek_table[passed - 1].tolist()
-            self._container.seek(offset, unsupported_byte_offset=True)
+    def _seek_by_table(self, target: int) -> Iterator[Any] | None:
+        def restamped(timestamp: int) -> Iterator[Any]:
             for packet in self._packets():
                 packet.pts = packet.dts = timestamp
                 timestamp += packet.duration or 0
-                if timestamp >= target:
-                    yield packet
+                yield packet
+
+        table = self._scan.seek_table if self.seek_table is None else self.seek_table
+        if passed := np.searchsorted(table[:, 0], target, "right"):
+            timestamp, offset = table[passed - 1].tolist()
+            with suppress(av.FFmpegError):
+                self._container.seek(offset, unsupported_byte_offset=True)
+                return restamped(timestamp)
+        return None
 
     def _decoded(self, start: int) -> Iterator[Any]:
-        codec = None
-        for packet in self._packets_from(start):
-            codec = codec or self._stream.codec_context
+        packets = self._packets_from(start)
+        codec = self._stream.codec_context
+        for packet in chain(packets, [None]):  # None drains the codec
             try:  # noqa: SIM105 (`suppress` costs as much as a small packet)
                 yield from codec.decode(packet)
             except av.FFmpegError:
                 pass
-        with suppress(av.FFmpegError):
-            yield from codec.decode(None) if codec else ()
 
     def _placed_blocks(self, start: int, stop: int = sys.maxsize) -> Iterator[tuple[int, Samples]]:
         """Give unbroken runs of samples that cover `start` to `stop`, each with its first frame."""

@@ -99,7 +99,7 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
 
 
 def _is_audio(entry: os.DirEntry[str]) -> bool:
-    if "." + entry.name.rpartition(".")[2].lower() in SUFFIXES:
+    if entry.name[entry.name.rfind(".") :].lower() in SUFFIXES:
         return True
     with suppress(OSError):
         if entry.is_file():

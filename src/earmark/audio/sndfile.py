@@ -1,6 +1,7 @@
 """WAV, FLAC and their kin through libsndfile, which is quick to start and seeks to the sample."""
 
 import hashlib
+import re
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -12,6 +13,7 @@ import soundfile
 from earmark.audio.decoder import BLOCK_SAMPLES, Decoder, Samples, finite
 
 SIGNATURES = (b"RIFF", b"RIFX", b"RF64", b"riff", b"FORM", b"fLaC", b"caff", b".snd", b"NIST")
+_TRAILING_TAG_BYTES = 4096
 _PROBE_FRAMES = 1024
 _PROBE_EVERY_S = 4
 _PROBES = (3, 16)
@@ -21,19 +23,21 @@ class SndfileDecoder(Decoder):
     """Raises `soundfile.SoundFileError` for a file that libsndfile cannot read to its end."""
 
     def __init__(self, path: Path, file: BinaryIO) -> None:
-        self.path, self._file = path, file
+        self.path = path
         file.seek(0)
         self._sound = sound = soundfile.SoundFile(file.fileno(), closefd=False)
-        self.rate_hz, self.channels, self.claimed_frames = sound.samplerate, sound.channels, sound.frames
-        self.comment = sound.comment
+        self.rate_hz, self.channels, self.comment = sound.samplerate, sound.channels, sound.comment
         self._frames: int = sound.frames
+        self.claimed_frames = self._frames
         try:
             if not sound.seekable() or sound.subtype.startswith("MPEG"):
                 raise soundfile.SoundFileError
             if sound.format == "FLAC":  # its header's length is only a claim
                 sound.seek(max(0, sound.frames - 1))
-                if not len(sound.read(1)):
+                if not len(sound.read(1)) or file.tell() < path.stat().st_size - _TRAILING_TAG_BYTES:
                     raise soundfile.SoundFileError
+            elif sound.format == "AIFF" and (claim := re.search(r"Frames +: (\d+)", sound.extra_info)):
+                self.claimed_frames = int(claim[1])
         except soundfile.SoundFileError:
             sound.close()
             raise

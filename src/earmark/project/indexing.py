@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from earmark import audio
@@ -118,8 +118,7 @@ class _Run:
         self._skipped: set[Path] = set()
         self._committed = self._uncommitted = 0
         self._next_commit = self._next_report = 0.0
-        self._site_level: int | None = None
-        self._site_folders = 0
+        self._sites: dict[PurePath, str | None] = {}
         self._files_done = self._probed_bytes = 0
         self._done_s = self._probed_s = 0.0
 
@@ -194,9 +193,11 @@ class _Run:
                 yield found
 
     def _at_site(self, recording: Recording) -> Recording:
-        if len(folders := self._backlog.folders) >= 2 * self._site_folders:
-            self._site_folders, self._site_level = len(folders), audio.site_level(folders.copy())
-        return places.at_site(recording, self._site_level)
+        """Name the site from the folders found so far, looking again whenever they are a tenth more."""
+        folders = self._backlog.folders
+        if recording.path.parent not in self._sites and len(folders) > 1.1 * len(self._sites):
+            self._sites = audio.sites_of(folders.copy())
+        return places.at_site(recording, self._sites)
 
     def _write(self, piece: Piece) -> None:
         recording = self._begun.popleft() if piece.is_last else self._begun[0]

@@ -1,7 +1,7 @@
 """Where and when each recording was made. The user's own table outranks all that a file says of itself."""
 
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from earmark import audio
@@ -36,17 +36,17 @@ def describe(file: File, info: AudioInfo, known: Recording | None = None) -> Rec
     return recording._replace(note="; ".join(filter(None, notes)) or None)
 
 
-def at_site(recording: Recording, level: int | None) -> Recording:
-    """The recording with the site that its folder at this level names."""
+def at_site(recording: Recording, sites: Mapping[PurePath, str | None]) -> Recording:
+    """The recording with the site that its folder stands for."""
     if recording.site_source == TABLE:
         return recording
-    site = audio.site_of(recording.path.parent, level)
+    site = sites.get(recording.path.parent)
     return recording._replace(site=site, site_source=site and FOLDER)
 
 
 def with_sites(recordings: Sequence[Recording]) -> list[Recording]:
-    level = audio.site_level({recording.path.parent for recording in recordings})
-    return [at_site(recording, level) for recording in recordings]
+    sites = audio.sites_of({recording.path.parent for recording in recordings})
+    return [at_site(recording, sites) for recording in recordings]
 
 
 def settle_sites(store: Store, recordings: Sequence[Recording]) -> None:

@@ -1,0 +1,100 @@
+from datetime import datetime, timedelta, timezone
+from pathlib import PurePosixPath
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from earmark import audio
+
+
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [
+        ("20240531_223911.WAV", "2024-05-31T22:39:11"),
+        ("24E144055E080032_20240531_223911.WAV", "2024-05-31T22:39:11"),
+        ("5E8860BC.WAV", "2020-04-04T10:26:04+00:00"),
+        ("S4A20240_20240531_223911.wav", "2024-05-31T22:39:11"),
+        ("20191012_20240531_223911.wav", "2024-05-31T22:39:11"),  # a serial number that looks like a date
+        ("SM3__0__20240531$223911_000.wav", "2024-05-31T22:39:11"),
+        ("Swift_20240531_223911_-0400.wav", "2024-05-31T22:39:11-04:00"),
+        ("Swift_20240531_223911(UTC-0400).wav", "2024-05-31T22:39:11-04:00"),
+        ("20240531T223911+1000_REC [-27.4 153.0].flac", "2024-05-31T22:39:11+10:00"),
+        ("S20240531T223911.123456+0930_E20240531T233911.000000+0930.wav", "2024-05-31T22:39:11+09:30"),
+        ("20240531T223911Z.wav", "2024-05-31T22:39:11+00:00"),
+        ("20240531_223911_zoo.wav", "2024-05-31T22:39:11"),
+        ("20240531_220000-20240531_230000.wav", "2024-05-31T22:00:00"),
+        ("2024-05-31_06h00.wav", "2024-05-31T06:00:00"),
+        ("2024-05-31 22.39.11.m4a", "2024-05-31T22:39:11"),
+        ("20240531223911.wav", "2024-05-31T22:39:11"),
+        ("20240531_0001.wav", None),  # take one
+        ("20240231_120000.wav", None),
+        ("20240531.wav", None),
+        ("60123456.wav", None),  # a catalogue number
+        ("1-100032-A-0.wav", None),
+    ],
+)
+def test_a_name_gives_the_start_with_a_zone_only_if_it_has_one(name, start):
+    clock = audio.read_clock(name)
+    assert (clock and clock.start.isoformat()) == start
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(st.datetimes(datetime(2000, 1, 1), datetime(2090, 1, 1)), st.integers(-48, 56))
+def test_any_time_in_any_zone_survives_each_source(moment, quarters):
+    start = moment.replace(microsecond=0, tzinfo=timezone(timedelta(minutes=15 * quarters)))
+    hours, minutes = divmod(abs(15 * quarters), 60)
+    zone = f"{'-' if quarters < 0 else '+'}{hours}{f':{minutes}' * bool(minutes)}" * bool(quarters)
+    for clock in (
+        audio.read_clock(f"{start:%Y%m%dT%H%M%S%z}.wav"),
+        audio.read_clock("a.wav", guano=f"GUANO|Version: 1.0\nTimestamp: {start.isoformat()}"),
+        audio.read_clock(
+            "a.wav", comment=f"Recorded at {start:%H:%M:%S %d/%m/%Y} (UTC{zone}) by AudioMoth 1"
+        ),
+    ):
+        assert clock.start.isoformat() == start.isoformat()
+
+
+def test_guano_outranks_the_comment_which_outranks_the_name():
+    name, comment = "20200101_000000.wav", "Recorded at 01:00:00 02/02/2021 (UTC) during deployment 7"
+    guanos = {"Timestamp: 2022-03-03 02:00:00-7:00": ("guano", 2022), "Timestamp: soon": ("audiomoth", 2021)}
+    for guano, expected in guanos.items():
+        clock = audio.read_clock(name, guano=guano, comment=comment)
+        assert (clock.source, clock.start.year) == expected
+
+
+def test_packed_silence_is_known_by_the_name_that_the_recorder_gave():
+    guano = "Timestamp:2024-09-03T19:31:30\nOriginal Filename:20240903_193130T.WAV"
+    assert audio.read_clock("20240903_193130T.WAV").packed
+    assert audio.read_clock("renamed.wav", guano=guano).packed
+    assert not audio.read_clock("20240903_193130.WAV", guano=guano).packed  # since expanded
+
+
+def test_real_headers_give_their_times(shared):
+    for file, expected in {
+        "batdetect2/0166_20240531_223911.wav": ("2024-05-31T22:39:11", "guano"),
+        "batdetect2/AudiomothNoBatCalls.WAV": ("2024-09-03T19:31:30+01:00", "guano"),
+        "opensoundscape/audiomoth_gps.wav": ("2024-05-28T10:00:00+00:00", "audiomoth"),
+    }.items():
+        clock = audio.probe(shared / "data/recorders" / file).clock
+        assert (clock.start.isoformat(), clock.source) == expected
+
+
+@pytest.mark.parametrize(
+    "sites",
+    [
+        {"s/pond/Data": "pond", "s/ridge/Data": "ridge"},
+        {"s/2024-05-01/pond": "pond", "s/2024-05-02/pond": "pond", "s/20240502/ridge": "ridge"},
+        {"s/2024/05/31/pond": "pond", "s/2025/06/01/ridge": "ridge"},
+        {"s/May 2024/pond": "pond", "s/31.05.2024/ridge": "ridge", "s/2024_Jun/marsh": "marsh"},
+        {"s/01/20240501": "01", "s/02/20240501": "02"},
+        {"s/2024/01": "01", "s/2024/02": "02", "s/2024/37": "37"},
+        {"s/2024/01/Data": "01", "s/2024/37/Data": "37"},
+        {"s/pond/2024-05-01": None, "s/pond/2024-05-02": None},
+        {"s": None, "s/all/pond": "pond", "s/all/ridge": "ridge"},
+        {"s/1987": "1987", "s/2001": "2001", "s/4410": "4410"},  # recorders' numbers
+    ],
+)
+def test_the_site_is_the_first_level_that_differs_and_is_not_a_date(sites):
+    folders = [PurePosixPath("/", folder) for folder in sites]
+    assert list(audio.sites_of(folders).values()) == list(sites.values())
