@@ -147,3 +147,14 @@ def test_runs_on_bounded_candidates_when_the_pool_is_too_large(name, monkeypatch
     assert engine.bounded
     assert len(set(rows)) == len(rows)
     assert (classifier.decide(classifier.predict_proba(vectors)) == truth).mean() > 0.85
+
+
+def test_classes_may_be_discovered_along_the_way(name):
+    vectors, truth = sounds("exclusive", 60, 0)
+    validation = vectors, truth[:, :1]
+    exclusive, most = (False, 1) if name == "lc-varied" else (True, 3)
+    engine = Engine(ArrayPool(vectors), 0, exclusive=exclusive, method=quick(name), validation=validation)
+    for n_classes in range(most + 1):
+        engine.teach(evidence(truth[:, :n_classes], np.arange(8 * n_classes)))
+        assert engine.propose()[0].row >= 8 * n_classes
+        assert engine.classifier().predict_proba(vectors).shape == (60, n_classes)

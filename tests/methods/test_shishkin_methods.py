@@ -6,6 +6,7 @@ from scipy.special import entr
 
 from earmark import Learner
 from earmark.errors import UsageError
+from earmark.learning.engine import Engine
 from earmark.learning.method import Answers, Candidates, Task
 from earmark.learning.methods import make_method, medoids
 from earmark.learning.methods.dropout import DenseLayer, draw_masks, hypotheses
@@ -111,8 +112,18 @@ def test_mal_measures_kl_divergence_on_means_and_covariances():
     # One mean and one variance a clip. KL goes by the ratio of variances, so 1 to 4 are the larger cluster.
     variances = [1, 2, 4, 1000, 4000]
     vectors = np.column_stack([np.zeros(5), variances])
-    assert medoids.as_gaussians(vectors) is not None
-    assert Learner(vectors, ["dog"], method="mal:size=2.5").ask() == 1
-    assert medoids.as_gaussians(abs(np.random.default_rng(0).normal(size=(30, 230)))) is None
+    assert Learner(vectors, ["dog"], method="mal:size=2.5,distance=kl").ask() == 1
     with pytest.raises(UsageError, match="--embedder mfcc"):
         Learner(TWO_KINDS, ["dog"], method="mal:distance=kl").ask()
+
+
+def test_mal_chooses_its_distance_by_what_the_vectors_are():
+    def order(vectors, distance):
+        engine = Engine(ArrayPool(vectors), 1, exclusive=False, method=f"mal:distance={distance}")
+        return engine.propose(10)
+
+    frames = np.random.default_rng(0).normal(size=(40, 20, 50))
+    mfccs = np.array([[*clip.mean(axis=1), *np.cov(clip)[np.triu_indices(20)]] for clip in frames])
+    assert order(mfccs, "auto") == order(mfccs, "kl") != order(mfccs, "cosine")
+    others = abs(frames.reshape(40, -1)[:, :230])
+    assert order(others, "auto") == order(others, "cosine")

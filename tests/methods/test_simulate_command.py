@@ -105,7 +105,18 @@ def test_wang_builds_every_table_and_figure(run, tmp_path):
             rows.append(f"site-{site}/day.wav,{second},{second + 1},buzz")
         soundfile.write(tmp_path / f"sensors/site-{site}/day.wav", seconds.ravel(), RATE)
     (tmp_path / "sensors/events.csv").write_text("\n".join(rows))
-    small = ("--rounds", 3, "--repeats", 1, "--error-rates", "0.4", "--embedder", "spectral", "--workers", 1)
+    small = (
+        "--rounds",
+        3,
+        "--annotators",
+        1,
+        "--error-rates",
+        "0.4",
+        "--embedder",
+        "spectral",
+        "--workers",
+        1,
+    )
     done = run("reproduce", "wang", "sensors/events.csv", "--label", "buzz", *small)
     assert done.status == 0, done.err
     assert "25.0% of a pool of 120 windows of 1 s" in done.out

@@ -57,7 +57,8 @@ def wang(
     embedder: EmbedderOption = None,
     weights: WeightsOption = None,
     rounds: Annotated[int, typer.Option(metavar="N", help="Questions in each run.")] = 100,
-    repeats: RepeatsOption = 3,
+    repeats: RepeatsOption = 1,
+    annotators: Annotated[int, typer.Option(metavar="N", help="Runs of each fold at each error rate.")] = 3,
     error_rates: Annotated[
         str, typer.Option(metavar="A,B", help="Shares of wrong answers. The first is the non-experts'.")
     ] = "0.1,0.2,0.3",
@@ -74,12 +75,18 @@ def wang(
 
     rates = numbers(error_rates, float, "--error-rates")
     protocol = wang.Protocol(
-        rounds=rounds, repeats=repeats, pool_size=pool_size, map_size=map_size, error_rates=rates, seed=seed
+        rounds=rounds,
+        repeats=repeats,
+        annotators=annotators,
+        pool_size=pool_size,
+        map_size=map_size,
+        error_rates=rates,
+        seed=seed,
     )
     tables = [pool, labelled] if labelled else [pool]
-    with _indexed(tables, audio, projects or output / "projects", embedder, weights, 1.0, workers) as sources:
-        with runs_bar() as show:
-            findings = wang.reproduce(sources, label, output, protocol, workers=workers, on_progress=show)
+    indexed = _indexed(tables, audio, projects or output / "projects", embedder, weights, 1.0, workers)
+    with indexed as sources, runs_bar() as show:
+        findings = wang.reproduce(sources, label, output, protocol, workers=workers, on_progress=show)
     _present(findings, as_json)
 
 
@@ -105,10 +112,9 @@ def shishkin(
     from earmark.project.papers import shishkin
 
     plan = shishkin.plan(budget=budget, repeats=repeats, seed=seed)
-    folder = projects or output / "projects"
-    with _indexed([table], audio, folder, embedder, weights, "file", workers) as (source,):
-        with runs_bar() as show:
-            findings = shishkin.reproduce(*source, output, plan, workers=workers, on_progress=show)
+    indexed = _indexed([table], audio, projects or output / "projects", embedder, weights, "file", workers)
+    with indexed as (source,), runs_bar() as show:
+        findings = shishkin.reproduce(*source, output, plan, workers=workers, on_progress=show)
     _present(findings, as_json)
 
 

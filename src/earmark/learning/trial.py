@@ -38,7 +38,7 @@ class Annotator:
 def starting_rows(
     truth: Flags, each: int, rng: np.random.Generator, *, exclusive: bool, clear: Flags | None = None
 ) -> Rows:
-    """`each` random examples of every class and, unless they are exclusive, of none, from the `clear` rows."""
+    """`each` random `clear` examples of every class and, unless the classes are exclusive, of none."""
     kinds = truth if exclusive else np.column_stack([truth, ~truth.any(axis=1)])
     free = np.ones(len(truth), bool) if clear is None else clear.copy()
     chosen: list[int] = []
@@ -51,7 +51,7 @@ def starting_rows(
 def play(
     engine: Engine, annotator: Annotator, start: Evidence, at: Collection[int]
 ) -> Iterator[tuple[Evidence, Classifier]]:
-    """Answer one question at a time, and pause at each number of labels in `at`, the starting ones counted."""
+    """Answer one question at a time, pausing at each number of labels in `at`. The starting ones count."""
     evidence = start
     outside = 0 if start.outside_labels is None else len(start.outside_labels)
     engine.teach(evidence)

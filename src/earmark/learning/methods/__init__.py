@@ -34,4 +34,8 @@ def method_type(text: str) -> type[Method]:
 def make_method(text: str, task: Task) -> Method:
     """Make the method that `text` names, with its options: `dal:theta=0.5,alpha=0.01`."""
     kind = method_type(text)
-    return kind(task, **parse_options(text, kind))
+    options = parse_options(text, kind)
+    try:
+        return kind(task, **options)
+    except UsageError as error:
+        raise UsageError(f"The method {text!r} cannot serve this task. {error}") from None

@@ -75,11 +75,11 @@ class VariedThreshold(LeastConfidence):
         super().__post_init__()
         if self.task.validation is None:
             raise UsageError(
-                "lc-varied tunes its threshold on validation labels, and there are none. Use lc, or give "
+                "It tunes its threshold on validation labels, and there are none. Use lc, or give "
                 "them: Learner(..., validation=(vectors, labels)). `earmark simulate` sets some aside itself."
             )
         if self.n_outcomes != 2:
-            raise UsageError("lc-varied needs one class, or two exclusive ones, to have a threshold. Use lc.")
+            raise UsageError("It needs one class, or two exclusive ones, to have a threshold. Use lc.")
         self.validation = self.task.validation
 
     def use(self, fitted: Snapshot) -> Snapshot:

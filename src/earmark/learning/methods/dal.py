@@ -14,6 +14,8 @@ from earmark.learning.methods.rival import Rival, Snapshot, constant
 from earmark.learning.methods.views import unit_scale, unit_vectors
 from earmark.learning.pool import Flags, Floats, Rows
 
+MaskCount = Annotated[int, Between(1, 1024)]
+
 CATCH_UP_ROUNDS = 5  # the most rounds of training for answers that arrive together
 SHORTLIST = 128
 
@@ -29,8 +31,8 @@ class DropoutLearning(Rival):
     theta: Share = 0.5
     alpha: Share = 0.01
     dropout: Annotated[float, Between(0, 0.99)] = 0.5
-    masks: Count = 128
-    screen: Count = 16
+    masks: MaskCount = 128
+    screen: MaskCount = 16
     steps: Count = 40
     batch: Count = 256
     rate: Positive = 0.001

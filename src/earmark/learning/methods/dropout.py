@@ -1,4 +1,4 @@
-"""One dense layer behind dropout that is never switched off: a Bayesian classifier after Gal and Ghahramani."""
+"""One dense layer behind dropout that is never switched off: Gal and Ghahramani's Bayesian classifier."""
 
 import numpy as np
 from numpy.typing import NDArray

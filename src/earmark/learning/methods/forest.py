@@ -1,4 +1,4 @@
-"""scikit-learn's random forest, tree for tree, without the checks that take most of its time on few answers."""
+"""scikit-learn's random forest, tree for tree, without the checks that take most of a small fit's time."""
 
 import numpy as np
 from sklearn.tree._criterion import Gini

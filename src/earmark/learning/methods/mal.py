@@ -13,10 +13,12 @@ from earmark.learning.evidence import UNKNOWN
 from earmark.learning.method import Candidates, Query
 from earmark.learning.methods import medoids
 from earmark.learning.methods.logistic import fit_quietly
-from earmark.learning.methods.options import Between, Positive, RowCount
+from earmark.learning.methods.options import Between, PairedRowCount, Positive
 from earmark.learning.methods.rival import Rival, Snapshot
 from earmark.learning.methods.views import UnitScale, unit_scale, unit_vectors
 from earmark.learning.pool import Flags, Floats, Rows
+
+TELLING_WIDTH = 20  # narrower vectors could look like means and covariances by chance
 
 
 class SupportVectors:
@@ -48,7 +50,7 @@ class MedoidLearning(Rival):
     size: Annotated[float, Between(1, 10_000)] = 4
     distance: Literal["auto", "kl", "cosine"] = "auto"
     c: Positive = 10.0
-    max_rows: RowCount = 15_000
+    max_rows: PairedRowCount = 15_000
 
     def look(self, candidates: Candidates) -> None:
         super().look(candidates)
@@ -78,7 +80,8 @@ class MedoidLearning(Rival):
         return self.queries(self.highest(self.priority, free, n), "Stands for a group of similar clips")
 
     def _distances(self, candidates: Candidates) -> Floats:
-        gaussians = None if self.distance == "cosine" else medoids.as_gaussians(candidates.vectors)
+        sought = self.distance == "kl" or (self.distance == "auto" and candidates.pool.width >= TELLING_WIDTH)
+        gaussians = medoids.as_gaussians(candidates.vectors) if sought else None
         if gaussians is None and self.distance == "kl":
             raise UsageError(
                 "mal:distance=kl needs vectors of means and covariances. Use --embedder mfcc, or plain mal."

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from earmark.learning.method import Candidates, Query
 from earmark.learning.methods.logistic import LogisticRival
-from earmark.learning.methods.options import Positive, RowCount
+from earmark.learning.methods.options import PairedRowCount, Positive
 from earmark.learning.methods.views import shared, unit_vectors
 from earmark.learning.pool import Flags, Floats, blocks
 
@@ -24,7 +24,7 @@ class MaxHerding(LogisticRival):
     """The kernel is `exp((cosine - 1) / width)`, a Gaussian on vectors of unit length."""
 
     width: Positive = 0.5
-    max_rows: RowCount = 15_000
+    max_rows: PairedRowCount = 15_000
 
     def look(self, candidates: Candidates) -> None:
         super().look(candidates)

@@ -18,6 +18,7 @@ Share = Annotated[float, Between(0, 1)]
 Positive = Annotated[float, Between(1e-6, 1e6)]
 Count = Annotated[int, Between(1, 10_000)]
 RowCount = Annotated[int, Between(100, 10_000_000)]
+PairedRowCount = Annotated[int, Between(100, 50_000)]  # for methods that hold a number for each pair
 
 
 def options_of(method: type) -> dict[str, inspect.Parameter]:

@@ -63,8 +63,8 @@ class Rival(Method):
     def __post_init__(self) -> None:
         if self.task.n_classes > 1 and not (self.task.exclusive or self.serves_overlapping):
             raise UsageError(
-                "This method needs exactly one class in each clip, or a single class, and these classes "
-                "may overlap. Make them exclusive, keep one, or use default, margin, maxherding, mal or random."
+                "It needs exactly one class in each clip, or a single class, and these classes may overlap. "
+                "Make them exclusive, keep one, or use default, margin, maxherding, mal or random."
             )
         self.n_outcomes = max(self.task.n_classes, 1) if self.task.exclusive else 2
         self._history: list[tuple[int, bytes]] = []

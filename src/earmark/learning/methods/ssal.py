@@ -20,7 +20,7 @@ class SemiSupervised(LeastConfidence):
     """
 
     confidence: Share = 0.95
-    most: Count = 5
+    most: Count = 2
 
     def learn(self) -> Snapshot:
         new, afresh = self.progress()

@@ -27,7 +27,7 @@ def simulate(
     *,
     classes: Sequence[str] | None = None,
     exclusive: bool | None = None,
-    folds: int | ArrayLike = 5,
+    folds: int | ArrayLike | None = None,
     groups: ArrayLike | None = None,
     test_folds: Iterable[object] | None = None,
     repeats: int = 1,
@@ -41,8 +41,8 @@ def simulate(
     """Run each method to `budget` labels, with each fold in turn held out to score it.
 
     `labels` gives each row a name, a list of names, or booleans (one, or one for each class). `folds` is
-    each row's fold, or how many to make, keeping each of `groups` whole. `start` is how many examples of
-    each class to begin with, or their rows. `at` is the numbers of labels at which to score.
+    each row's fold, or how many to make (five), keeping each of `groups` whole. `start` is how many
+    examples of each class to begin with, or their rows. `at` is the numbers of labels at which to score.
 
     >>> vectors = np.repeat([[0.0, 1.0], [1.0, 0.0]], 10, axis=0)
     >>> result = simulate(vectors, ["dog"] * 10 + ["cat"] * 10, "margin", budget=4, start=1, workers=1)
@@ -53,7 +53,7 @@ def simulate(
     names, truth = _as_truth(labels, classes)
     columns = {
         "labels": truth,
-        "folds": None if isinstance(folds, int | np.integer) else np.asarray(folds),
+        "folds": None if isinstance(folds, int | np.integer | None) else np.asarray(folds),
         "groups": None if groups is None else np.asarray(groups),
     }
     for name, column in columns.items():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from itertools import cycle, islice
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -42,11 +42,10 @@ def draw_curves(
     *,
     across: str = "Labels",
     legend: bool = True,
-    skip: int = 0,
 ) -> None:
-    """Each curve is positions, means, and the half widths of their bands. `skip` passes over colours."""
-    styles = islice(cycle((colour, dashes) for dashes in DASHES for colour in COLOURS), skip, None)
-    for (name, (positions, mean, margin)), (colour, dashes) in zip(curves.items(), styles, strict=False):
+    """Each curve is positions, means, and the half widths of their bands."""
+    styles = cycle((colour, dashes) for dashes in DASHES for colour in COLOURS)
+    for (name, (positions, mean, _)), (colour, dashes) in zip(curves.items(), styles, strict=False):
         marker = "o" if len(mean) < 12 else ""
         panel.plot(positions, mean, label=name, color=colour, linestyle=dashes, marker=marker, markersize=4)
     # The view is set by the means, as a band from few runs can be far wider than the whole scale.

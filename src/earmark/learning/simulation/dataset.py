@@ -76,14 +76,14 @@ class Dataset:
         )
 
     def splits(self, plan: Plan, *, validation: bool) -> list[Split]:
-        """Hold out each fold in turn and, for `validation`, a fifth of the groups that remain.
+        """Hold out each fold in turn and, for `validation`, a fold of what remains.
 
         A row whose fold is blank is never held out.
         """
         rng = np.random.default_rng(plan.seed)
         folds = self.folds
         if folds is None or plan.n_folds is not None:
-            folds = (1 + deal(self.groups, self.whole.truth, plan.n_folds or DEFAULT_FOLDS, rng)).astype(str)
+            folds = (1 + deal(self.groups, self.whole.truth, plan.n_folds, rng)).astype(str)
         names = sorted(set(np.unique(folds).tolist()) - {""}, key=lambda name: (len(name), name))
         if not names or len(np.unique(folds)) < 2:
             raise UsageError("The truth has only one fold. Give at least two, or a number of folds to make.")
@@ -93,17 +93,17 @@ class Dataset:
         for name in names:
             rest, aside = np.flatnonzero(folds != name), no_rows()
             if validation:
-                n = min(DEFAULT_FOLDS, max(2, len(np.unique(self.groups[rest]))))
-                aside = rest[deal(self.groups[rest], self.whole.truth[rest], n, rng) == 0]
+                aside = rest[deal(self.groups[rest], self.whole.truth[rest], None, rng) == 0]
             if name in (plan.test_folds or names):
                 parts = np.setdiff1d(rest, aside), aside, folds == name
                 splits.append(Split(name, *map(self.whole.at, parts)))
         return splits
 
 
-def deal(groups: Rows, truth: Flags, n: int, rng: np.random.Generator) -> Rows:
+def deal(groups: Rows, truth: Flags, n: int | None, rng: np.random.Generator) -> Rows:
     """Each row's fold. Whole groups are dealt like cards, by their rarest class, so all folds share each."""
     names, group = np.unique(groups, return_inverse=True)
+    n = n or min(DEFAULT_FOLDS, max(2, len(names)))
     if len(names) < n:
         raise UsageError(
             f"{n} folds need {n} groups, and there are only {len(names)}. Make fewer folds or smaller groups."

@@ -1,5 +1,6 @@
 """What a simulation measured."""
 
+import json
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
@@ -55,13 +56,13 @@ class Simulation:
 
     @property
     def bounded(self) -> list[str]:
-        """The methods that chose among the engine's bounded candidates, as the pool was too large for them."""
+        """The methods that chose among bounded candidates, as the pool was too large for them."""
         return list(dict.fromkeys(run.method for run in self.runs if run.bounded))
 
     @property
     def notes(self) -> list[str]:
-        bounded = f"The pool was too large for {' and '.join(self.bounded)} to see whole, so bounded candidates stood in for it."
-        return [bounded] * bool(self.bounded) + self.caveats
+        too_large = "The pool was too large for {} to see whole, so it ran on bounded candidates."
+        return [*map(too_large.format, self.bounded), *self.caveats]
 
     def curve(self, method: str, metric: str | None = None) -> Curve:
         metric = metric or self.metrics[0]
@@ -100,7 +101,7 @@ class Simulation:
     def to_json(self) -> dict[str, Any]:
         header, rows = self.table()
         return {
-            "settings": asdict(self.plan),
+            "settings": json.loads(json.dumps(asdict(self.plan), default=int)),
             "classes": self.classes,
             "exclusive": self.exclusive,
             "labels": self.at,

@@ -52,9 +52,7 @@ def compare(
     runs = run_jobs(jobs, (smallest, pool.width), workers, on_progress)
     notes = [f"Fold {fold} has no example to score on, so it was not held out." for fold in empty]
     if validating:
-        notes.append(
-            "A fifth of each pool was set aside as validation labels, which the budget does not count."
-        )
+        notes.append("Part of each pool was set aside as validation labels, which the budget does not count.")
     return Simulation(plan, dataset.classes, dataset.exclusive, at, runs, [*dataset.notes, *notes])
 
 
@@ -82,9 +80,9 @@ class _Job:
             validation=_validation(pool, self.split),
         )
         annotator = Annotator(seen.truth, self.exclusive, self.error_rate, self.seed)
-        evidence = Evidence(self.start, seen.truth[self.start].astype(np.int8))
+        start = Evidence(self.start, seen.truth[self.start].astype(np.int8))
         scores: dict[str, list[float]] = {}
-        for evidence, classifier in play(engine, annotator, evidence, self.at):
+        for evidence, classifier in play(engine, annotator, start, self.at):
             chances = classifier.scan(pool.part(test.rows), 0, len(test.rows))
             decided = classifier.decide(chances)
             now = metrics.score(chances, decided, test.truth, test.sure, exclusive=self.exclusive)

@@ -23,6 +23,7 @@ from earmark.project.simulating import read_dataset
 START = 3
 THETA, ALPHA = 0.5, 0.01
 DAL = "dal:theta={},alpha={}".format
+MAL_COSINE, MAL_KL = "mal:distance=cosine", "mal:distance=kl"
 SWEEPS = {
     "theta": {f"theta = {theta}": DAL(theta, ALPHA) for theta in (0, 0.25, 0.5, 0.75, 1)},
     "alpha": {f"alpha = {alpha}": DAL(THETA, alpha) for alpha in (0, 0.001, 0.01, 0.1, 1)},
@@ -50,18 +51,19 @@ def reproduce(
             f"This experiment needs exactly one class for each clip, which {table} does not give."
         )
     findings = Findings.begin(folder, [table])
-    dal = compare(dataset, plan, workers=workers, on_progress=on_progress)
+    at = plan.checkpoints(START * len(dataset.classes))
+    plan = replace(plan, at=tuple(at))
 
     # MAL has no starting set: its whole budget goes on medoids.
-    plan = replace(plan, methods=("mal:distance=cosine",), start=0, at=tuple(dal.at))
-    on_embeddings = compare(dataset, plan, workers=workers)
-    on_mfccs = _mal_on_mfccs(project, dataset, replace(plan, methods=("mal:distance=kl",)), workers)
+    on_embeddings = compare(dataset, replace(plan, methods=(MAL_COSINE,), start=0), workers=workers)
+    on_mfccs = _mal_on_mfccs(project, dataset, replace(plan, methods=(MAL_KL,), start=0), workers)
+    dal = compare(dataset, plan, workers=workers, on_progress=on_progress)
 
     embedder = project.embedder.spec.name
     benchmarks = {
         "DAL": dal.curve(DAL(THETA, ALPHA)),
-        f"MAL on {embedder}": on_embeddings.curve("mal:distance=cosine"),
-        "MAL on MFCCs": on_mfccs.curve("mal:distance=kl"),
+        f"MAL on {embedder}": on_embeddings.curve(MAL_COSINE),
+        "MAL on MFCCs": on_mfccs.curve(MAL_KL),
     }
     swept = {
         name: {key: dal.curve(method) for key, method in sweep.items()} for name, sweep in SWEEPS.items()
@@ -71,9 +73,9 @@ def reproduce(
         f"Macro recall on the held-out fold: the mean of {len(on_mfccs.runs)} runs, with its 95% interval.",
         *dict.fromkeys([*dal.notes, *on_embeddings.notes]),
     ]
-    findings.table("benchmarks", "DAL and its benchmarks", _rows(benchmarks, dal.at))
-    findings.table("theta", f"DAL by theta, at alpha = {ALPHA}", _rows(swept["theta"], dal.at))
-    findings.table("alpha", f"DAL by alpha, at theta = {THETA}", _rows(swept["alpha"], dal.at))
+    findings.table("benchmarks", "DAL and its benchmarks", _rows(benchmarks, at))
+    findings.table("theta", f"DAL by theta, at alpha = {ALPHA}", _rows(swept["theta"], at))
+    findings.table("alpha", f"DAL by alpha, at theta = {THETA}", _rows(swept["alpha"], at))
     with figure(findings.file("benchmarks.png")) as ((panel,),):
         draw_curves(panel, benchmarks, "Macro recall")
     with figure(findings.file("sensitivity.png"), columns=2) as (panels,):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,11 @@ import numpy as np
 
 from earmark.errors import UsageError
 from earmark.learning.simulation.jobs import OnProgress, run_jobs
-from earmark.learning.simulation.plan import Plan
+from earmark.learning.simulation.plan import MOST_REPEATS, Plan
 from earmark.project.papers import wang_map, wang_results
 from earmark.project.papers.findings import Findings
 from earmark.project.papers.wang_protocol import (
+    FOLDS,
     SENSORS,
     Clips,
     Outcome,
@@ -29,10 +31,11 @@ from earmark.project.simulating import read_dataset
 
 @dataclass(frozen=True, kw_only=True)
 class Protocol:
-    """The defaults are the paper's, except that it has one run of each fold for all but its non-experts."""
+    """The defaults are the paper's, but for the error rates, which it does not state."""
 
     rounds: int = 100
-    repeats: int = 3
+    repeats: int = 1  # runs of each fold for each strategy
+    annotators: int = 3  # runs of each fold at each error rate
     pool_size: int = 100_000
     map_size: int = 20_000
     error_rates: Sequence[float] = (0.1, 0.2, 0.3)  # the first is the non-experts'
@@ -41,8 +44,17 @@ class Protocol:
     def __post_init__(self) -> None:
         for rate in self.error_rates:
             Plan(methods=(BEST,), budget=self.rounds, repeats=self.repeats, error_rate=rate, seed=self.seed)
-        if not self.error_rates or min(self.pool_size, self.map_size) < 100:
-            raise UsageError("Give at least one error rate, and a pool and a map of at least 100 windows.")
+        if not self.error_rates or not 1 <= self.annotators <= MOST_REPEATS:
+            raise UsageError(f"Give at least one error rate, and from 1 to {MOST_REPEATS:,} annotators.")
+        if min(self.pool_size, self.map_size) < 100:
+            raise UsageError("The pool and the map need at least 100 windows each.")
+
+    def runs(self) -> dict[tuple[str, float], int]:
+        """How many runs each method needs at each error rate."""
+        needed = {(method, 0.0): FOLDS * self.repeats for method in (*STRATEGIES.values(), "random")}
+        for condition in product(ROBUSTNESS.values(), (0.0, *self.error_rates)):
+            needed[condition] = max(needed.get(condition, 0), FOLDS * self.annotators)
+        return needed
 
 
 def reproduce(
@@ -74,36 +86,36 @@ def reproduce(
     folds = folds_by_sensor([Clips(vectors.take(labelled.rows[at]), labelled.truth[at, 0]) for at in sensors])
 
     # Every method and error rate meets the same starting clips, so that they can be compared in pairs.
-    annotators = [(fold, int(rng.integers(2**31))) for _ in range(protocol.repeats) for fold in folds]
+    runs = protocol.runs()
+    starts = [(folds[at % FOLDS], int(rng.integers(2**31))) for at in range(max(runs.values()))]
     mapped = np.sort(rng.permutation(len(pool.rows))[: protocol.map_size])
     watch = mapped, sorted({1, min(20, protocol.rounds), protocol.rounds})
-    conditions = [(method, 0.0) for method in (*STRATEGIES.values(), "random")]
-    conditions += [(method, rate) for rate in protocol.error_rates for method in ROBUSTNESS.values()]
-    conditions = list(dict.fromkeys(conditions))
     session = partial(Session, datasets[0].source, pool)
     jobs: list[Callable[[], Any]] = [
         partial(wang_map.lay_out, datasets[0].source, pool.rows[mapped], protocol.seed)
     ]
     jobs += [
         session(fold, method, rate, protocol.rounds, seed, watch if (method, rate) == (BEST, 0) else None)
-        for method, rate in conditions
-        for fold, seed in annotators
+        for (method, rate), n in runs.items()
+        for fold, seed in starts[:n]
     ]
     points, *records = run_jobs(jobs, (len(pool.rows), vectors.width), workers, on_progress)
 
-    each = len(annotators)
-    outcomes = {key: Outcome(records[at * each :][:each]) for at, key in enumerate(conditions)}
+    in_order, few, many = iter(records), FOLDS * protocol.repeats, FOLDS * protocol.annotators
+    found = {condition: list(islice(in_order, n)) for condition, n in runs.items()}
+    experts = {method: Outcome(found[method, 0][:few]) for method, rate in runs if not rate}
+    erring = {key: Outcome(found[key][:many]) for key in runs if key[0] in ROBUSTNESS.values()}
     findings.setting += [
         f"The sound {label!r}, in {pool.truth.mean():.1%} of a pool of {len(pool.rows):,} windows of "
         f"{project.windowing.window_s:g} s, embedded by {project.embedder.spec.name}.",
         f"{sum(map(len, sensors))} labelled windows from {len(sensors)} other sites, half of them positive.",
-        f"F-measure on the test fold over {protocol.rounds} rounds: the mean of {each} runs, with its 95% interval. "
-        "All annotators are simulated.",
+        f"Test F-measure over {protocol.rounds} rounds: the mean of {few} runs, with its 95% interval.",
+        f"Annotators are simulated. Figures with errors, and the whole table of errors, have {many} runs.",
     ]
     findings.setting += [note for dataset in datasets for note in dataset.notes]
     if any(record.bounded for record in records):
         findings.setting.append("The pool was too large to see whole, so bounded candidates stood in for it.")
-    ideal = Outcome([reference(fold, seed) for fold, seed in annotators])
-    details = wang_results.present(findings, outcomes, ideal, protocol.error_rates)
-    wang_map.present(findings, project, pool.at(mapped), points, outcomes[BEST, 0], rng)
+    ideal = Outcome([reference(fold, seed) for fold, seed in starts[:few]])
+    details = wang_results.present(findings, experts, erring, ideal, protocol.error_rates)
+    wang_map.present(findings, project, pool.at(mapped), points, experts[BEST], rng)
     return findings.finish(details)

@@ -41,7 +41,7 @@ def present(
     outcome: Outcome,
     rng: np.random.Generator,
 ) -> None:
-    """The paper maps its best model: here, the one with the best F-measure on its validation fold at the end."""
+    """The paper maps its best model: here, the one that ends with the best validation F-measure."""
     last = outcome.thresholds[-1]
     best = max(
         outcome.records, key=lambda run: float(f_measure(run.validation[-1] >= last, run.validation_truth))

@@ -90,12 +90,10 @@ class Session:
         engine = Engine(pool, 1, exclusive=False, method=self.method, seed=self.seed, validation=tuning)
         two = starting_rows(training.present[:, None], 1, np.random.default_rng(self.seed), exclusive=False)
         labels = training.present[two, None].astype(np.int8)
-        evidence = Evidence(
-            no_rows(), labels[:0], outside_vectors=training.vectors[two], outside_labels=labels
-        )
+        start = Evidence(no_rows(), labels[:0], outside_vectors=training.vectors[two], outside_labels=labels)
         annotator = Annotator(self.pool.truth, error_rate=self.error_rate, seed=self.seed)
         held_out, scores, watched = np.vstack([validation.vectors, test.vectors]), [], {}
-        for evidence, classifier in play(engine, annotator, evidence, range(3, self.rounds + 3)):
+        for evidence, classifier in play(engine, annotator, start, range(3, self.rounds + 3)):
             scores.append(classifier.predict_proba(held_out)[:, 0])
             if self.watch and len(evidence.rows) in self.watch[1]:
                 watched[len(evidence.rows)] = classifier.predict_proba(pool.take(self.watch[0]))[:, 0]

@@ -20,44 +20,51 @@ STRATEGIES = {
     "AC, 1/5": "ac:every=5",
     "AC, 1/10": BEST,
 }
-ROBUSTNESS = {"LC": "lc", "AC, 1/5": "ac:every=5", "AC, 1/10": BEST}
+ROBUSTNESS = {"LC": "lc", "AC, 1/10": BEST}
 HEADER = ["", "Mean", "Best", "Round of the best", "Positive queries"]
 
 Outcomes = Mapping[tuple[str, float], Outcome]  # by method and error rate
 
 
 def present(
-    findings: Findings, outcomes: Outcomes, ideal: Outcome, error_rates: Sequence[float]
+    findings: Findings,
+    experts: Mapping[str, Outcome],
+    erring: Outcomes,
+    ideal: Outcome,
+    error_rates: Sequence[float],
 ) -> dict[str, Any]:
-    strategies = [_row(name, outcomes[method, 0]) for name, method in STRATEGIES.items()]
+    strategies = [_row(name, experts[method]) for name, method in STRATEGIES.items()]
     findings.table("table-1", "Query strategies", [HEADER, *strategies])
 
     trained = {
-        "AC, 1/10, no errors": outcomes[BEST, 0],
-        f"AC, 1/10, {error_rates[0]:.0%} errors": outcomes[BEST, error_rates[0]],
-        "Random sampling": outcomes["random", 0],
+        "AC, 1/10, no errors": experts[BEST],
+        f"AC, 1/10, {error_rates[0]:.0%} errors": erring[BEST, error_rates[0]],
+        "Random sampling": experts["random"],
     }
     rows = [_row(name, outcome) for name, outcome in trained.items()]
     rows.append([*_row("Reference model", ideal)[:3], "", ""])
     findings.table("table-2", "Active learning and its baselines", [HEADER, *rows])
-    rounds = np.arange(1, len(outcomes[BEST, 0].curve) + 1)
+    rounds = np.arange(1, len(experts[BEST].curve) + 1)
     with figure(findings.file("figure-1.png"), panel=(7.0, 4.2)) as ((panel,),):
         curves = {name: (rounds, outcome.curve, outcome.margins) for name, outcome in trained.items()}
         curves["Reference model"] = rounds, ideal.curve.repeat(len(rounds)), np.zeros(len(rounds))
         draw_curves(panel, curves, "F-measure", across="Round")
 
-    _errors(findings, outcomes, sorted({0, *error_rates}))
+    _errors(findings, erring, sorted({0, *error_rates}))
     return {
-        "curves": [
-            {
-                "method": method,
-                "error_rate": rate,
-                "thresholds": outcome.thresholds.astype(float).round(2).tolist(),
-                "f_measure": outcome.curve.round(4).tolist(),
-                "mean_of_each_run": outcome.f_measures.mean(axis=1).round(4).tolist(),
-            }
-            for (method, rate), outcome in outcomes.items()
-        ]
+        "strategies": [{"method": method} | _details(outcome) for method, outcome in experts.items()],
+        "errors": [
+            {"method": method, "error_rate": rate} | _details(outcome)
+            for (method, rate), outcome in erring.items()
+        ],
+    }
+
+
+def _details(outcome: Outcome) -> dict[str, Any]:
+    return {
+        "thresholds": outcome.thresholds.astype(float).round(2).tolist(),
+        "f_measure": outcome.curve.round(4).tolist(),
+        "mean_of_each_run": outcome.f_measures.mean(axis=1).round(4).tolist(),
     }
 
 
@@ -74,26 +81,24 @@ def _errors(findings: Findings, outcomes: Outcomes, rates: Sequence[float]) -> N
         for name, method in ROBUSTNESS.items()
     }
     scores = {name: (rates, *mean_and_margin(runs)) for name, runs in means.items()}
-    gains = {
-        f"{name} less LC": (rates, *mean_and_margin(means[name] - means["LC"])) for name in list(means)[1:]
-    }
-    rows = [[name, *map(plus_or_minus, mean, margin)] for name, (_, mean, margin) in (scores | gains).items()]
+    gains, margins = mean_and_margin(means["AC, 1/10"] - means["LC"])
+    difference = {"AC less LC": (rates, gains, margins)}
+    rows = [
+        [name, *map(plus_or_minus, mean, margin)] for name, (_, mean, margin) in (scores | difference).items()
+    ]
     clear = [
-        f"{name.removesuffix(' less LC')} is {'better' if gain > 0 else 'worse'} than LC at {rate:.0%}"
-        for name, curve in gains.items()
-        for rate, gain, margin in zip(*curve, strict=True)
+        f"AC is {'better' if gain > 0 else 'worse'} at {rate:.0%}"
+        for rate, gain, margin in zip(rates, gains, margins, strict=True)
         if abs(gain) > margin
     ]
     findings.table(
         "errors",
         "Mean F-measure by the share of wrong answers",
         [["", *(f"{rate:.0%}" for rate in rates)], *rows],
-        f"Beyond its interval: {'; '.join(clear)}."
-        if clear
-        else "No difference from LC exceeds its interval.",
+        f"Beyond its interval: {'; '.join(clear)}." if clear else "No difference exceeds its interval.",
     )
     with figure(findings.file("errors.png"), columns=2) as ((left, right),):
         draw_curves(left, scores, "Mean F-measure", across="Share of wrong answers")
-        draw_curves(right, gains, "Gain in mean F-measure", across="Share of wrong answers", skip=1)
+        draw_curves(right, difference, "AC less LC", across="Share of wrong answers", legend=False)
         right.axhline(0, color="black", linewidth=0.8)
         right.autoscale(axis="y")
