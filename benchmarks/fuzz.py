@@ -1,4 +1,4 @@
-"""Feed Earmark's parsers damaged files. Each must give a result or an `EarmarkError`, quickly and in little memory.
+"""Feed Earmark's parsers damaged files. Each must give a result or an `EarmarkError`, within the caps.
 
     python -m benchmarks.fuzz                   # every target, ten minutes each
     python -m benchmarks.fuzz raven --seconds 30
@@ -68,10 +68,8 @@ def fuzz(name: str, target: Target, seconds: float, seed: int, scratch: Path) ->
                 refused += 1
             elif (fault := _fault(error)) not in failures:
                 failures.add(fault)
-                print(
-                    f"{name}: {fault}\n  {shutil.copyfile(case, kept / f'{seed}-{cases}-{file_name}')}",
-                    flush=True,
-                )
+                copy = shutil.copyfile(case, kept / f"{seed}-{cases}-{file_name}")
+                print(f"{name}: {fault}\n  {copy}", flush=True)
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
         case.unlink()
@@ -79,8 +77,8 @@ def fuzz(name: str, target: Target, seconds: float, seed: int, scratch: Path) ->
     faulthandler.cancel_dump_traceback_later()
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1000
     print(
-        f"{name}: {cases:,} cases in {seconds:g} s ({time.process_time():.0f} s of CPU), {refused:,} refused, "
-        f"{len(failures)} kinds of failure; slowest {slowest_s:.2f} s, peak {peak_mb} MB"
+        f"{name}: {cases:,} cases in {seconds:g} s ({time.process_time():.0f} s CPU), {refused:,} refused, "
+        f"{len(failures)} faults; slowest {slowest_s:.2f} s, peak {peak_mb} MB"
     )
     return not failures
 

@@ -35,8 +35,14 @@ WORDS = [
 ]
 MATCHER = Matcher([Known(file, f"/survey/{file}", file[0]) for file in ("a/x.wav", "b/x.wav", "b/y.flac")])
 
-PLAIN = 'file,start,end,label,score,absent,unsure,time\na/x.wav,1.5,2.25,"car, horn",1,a;b,c,2026-05-01T04:30\ny,,,é\n'
-RAVEN = "Selection\tView\tBegin Time (s)\tEnd Time (s)\tLow Freq (Hz)\tHigh Freq (Hz)\t{}\n1\tSpectrogram 1\t61.5\t62\t1\t9\t{}\n"
+PLAIN = (
+    "file,start,end,label,score,absent,unsure,time\n"
+    'a/x.wav,1.5,2.25,"car, horn",1,a;b,c,2026-05-01T04:30\ny,,,é\n'
+)
+RAVEN = (
+    "Selection\tView\tBegin Time (s)\tEnd Time (s)\tLow Freq (Hz)\tHigh Freq (Hz)\t{}\n"
+    "1\tSpectrogram 1\t61.5\t62\t1\t9\t{}\n"
+)
 REGION = {"type": "labels", "value": {"start": 1.5, "end": 2, "labels": ["dog"]}}
 ANNOTATION = {"was_cancelled": False, "result": [REGION, {"value": {"choices": ["rain"]}}]}
 TASK = {"data": {"audio": "/data/upload/1/0123abcd-y.flac"}, "annotations": [ANNOTATION]}

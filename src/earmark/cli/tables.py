@@ -49,18 +49,16 @@ def import_(
     """Take labels from CSV, Excel, class folders, Raven, Audacity, BirdNET, DCASE or Label Studio."""
     if not tables and not undo:
         raise UsageError("Name a table to import, or give --undo.")
-    from earmark.project.importing import import_tables, undo_import
-
     with open_project(project) as opened:
         if undo:
-            undone = undo_import(opened, tables or ())
+            undone = opened.undo_import(tables or ())
             if as_json:
                 print_json({"undone": undone})
             else:
                 say(f"Undid the import of {undone[0] if len(undone) == 1 else count(len(undone), 'table')}.")
             return
-        summary = import_tables(
-            opened, tables or (), complete=complete, label=label, label_column=label_column
+        summary = opened.import_tables(
+            tables or (), complete=complete, label=label, label_column=label_column
         )
     if as_json:
         print_json(summary)
@@ -81,10 +79,11 @@ def import_vectors(
     as_json: JsonOption = False,
 ) -> None:
     """Start a project from vectors of your own."""
-    from earmark.project.own_vectors import project_from_vectors
+    from earmark.project.own_vectors import NO_AUDIO, project_from_vectors
 
     with project_from_vectors(project, vectors, table, audio_folder=audio) as made:
-        totals, unread = made.store.recordings.totals(), made.store.recordings.with_notes()
+        totals = made.store.recordings.totals()
+        unread = [each for each in made.store.recordings.with_notes() if each.note == NO_AUDIO]
     if as_json:
         print_json({"recordings": totals.recordings, "windows": totals.windows, "without_audio": len(unread)})
         return
@@ -104,10 +103,8 @@ def labels(
     as_json: JsonOption = False,
 ) -> None:
     """Write the answers as a table."""
-    from earmark.project.exporting import export_labels
-
     with open_project(project) as opened:
-        _report(export_labels(opened, out, format=format), "row", out, as_json)
+        _report(opened.export_labels(out, format=format), "row", out, as_json)
 
 
 @exports.command()
@@ -117,10 +114,8 @@ def clips(
     as_json: JsonOption = False,
 ) -> None:
     """Write the answered clips in a folder for each class, with a table."""
-    from earmark.project.exporting_clips import export_clips
-
     with open_project(project) as opened:
-        _report(export_clips(opened, out), "clip", out, as_json)
+        _report(opened.export_clips(out), "clip", out, as_json)
 
 
 def _report(exported: "Exported", noun: str, out: Path, as_json: bool) -> None:

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
@@ -15,43 +16,58 @@ from earmark.formats.numbers import Numbers
 from earmark.formats.rows import cell
 from earmark.formats.sheet import HEADER_WITHIN, Row
 from earmark.formats.sidecar import audio_name
-from earmark.formats.source import Source
-from earmark.formats.text import tidy_label, unguard
+from earmark.formats.source import Lines, Source
+from earmark.formats.text import tidy_label
 
-_TIME = re.compile(r"-?[\d.,][\d.,eE+-]*")
+_TIME = re.compile(r"-?[\d.,\uff0e][\d.,\uff0eeE+-]*")
 
 
 def read(source: Source) -> Table | None:
-    first = next((row for row in islice(_rows(source), HEADER_WITHIN) if len(row.cells) > 1), None)
-    if first and not (_TIME.fullmatch(first[0]) and _TIME.fullmatch(first[1])):
-        return None
-    is_empty_track = source.path.suffix.lower() == ".txt" and not source.data.strip()
-    if not first and not is_empty_track:
-        return None
     table, name = Table(source.path, named_for_audio=True), audio_name(source.path)
-    numbers = Numbers(lambda: (row[column] for row in _rows(source) for column in (0, 1)))
+    rows = _find_rows(source)
+    if rows is None:
+        is_empty_track = source.path.suffix.lower() == ".txt" and not source.data.strip()
+        return replace(table, events=[Event(name)]) if is_empty_track else None
+    numbers = Numbers(lambda: (row[column] for row in rows() for column in (0, 1)))
     above = None
-    for row in _rows(source):
+    for row in rows():
         try:
             if row[0] != "\\":
                 above = None
-                label = tidy_label(unguard(" ".join(row.cells[2:]).strip()))
-                above = Event(name, *numbers.span(row[0], row[1]), label, where=row.where)
+                above = _event(name, row, numbers)
                 table.events.append(above)
             elif above:
                 low_hz, high_hz = (hz if (hz := numbers.number(row[c])) >= 0 else None for c in (1, 2))
                 table.events[-1] = replace(above, low_hz=low_hz, high_hz=high_hz)
         except RowError as error:
             table.problems.append(Problem(source.path, row.where, str(error), name))
-    table.events = table.events or [Event(name)]
     return table
 
 
-def _rows(source: Source) -> Iterator[Row]:
-    """Audacity quotes nothing, so a quotation mark is part of its label."""
-    for number, line in enumerate(source.text_lines(), 1):
-        if line.strip():
-            yield Row(line.rstrip().split("\t", 2), f"line {number}")
+def _find_rows(source: Source) -> Callable[[], Iterator[Row]] | None:
+    """The rows as Audacity writes them, with no quoting, or else as a spreadsheet has saved them."""
+
+    def as_written() -> Lines:
+        return ((number, line.split("\t", 99)) for number, line in enumerate(source.text_lines(), 1))
+
+    for lines in (as_written, *(grid.lines for grid in source.grids[::-1])):
+        rows = partial(_rows, lines)
+        first = next((row for row in islice(rows(), HEADER_WITHIN) if row[1]), None)
+        if first and _TIME.fullmatch(first[0]) and _TIME.fullmatch(first[1]):
+            return rows
+    return None
+
+
+def _rows(lines: Callable[[], Lines]) -> Iterator[Row]:
+    return (Row(cells, f"line {number}") for number, cells in lines() if "".join(cells).strip())
+
+
+def _event(name: str, row: Row, numbers: Numbers) -> Event:
+    """BirdNET writes tracks too, with its confidence after the label."""
+    event = Event(name, *numbers.span(row[0], row[1]), row.label(2), where=row.where)
+    if _TIME.fullmatch(row[3]) and 0 <= (score := numbers.number(row[3])) <= 1:
+        return replace(event, score=score, confirmed=False)
+    return replace(event, label=tidy_label(" ".join(map(row.__getitem__, range(2, len(row.cells))))))
 
 
 def write(events: Iterable[Event], path: Path, durations: Mapping[str, float]) -> int:
@@ -95,4 +111,6 @@ def _track(events: list[Event]) -> bytes:
 
 def _lines(event: Event) -> str:
     label = f"{event.start_s or 0:.6f}\t{event.end_s or 0:.6f}\t{cell(tidy_label(event.label or ''))}\n"
-    return label + (f"\\\t{event.low_hz or 0:.6f}\t{event.high_hz:.6f}\n" if event.high_hz else "")
+    if event.low_hz is None or event.high_hz is None:
+        return label
+    return f"{label}\\\t{event.low_hz:.6f}\t{event.high_hz:.6f}\n"

@@ -6,30 +6,25 @@ from dataclasses import replace
 from earmark.formats import plain, raven
 from earmark.formats.event import Event, Table
 from earmark.formats.sheet import find_sheets
-from earmark.formats.sidecar import audio_name
 from earmark.formats.source import Source
 
-_GUESS = {"common name", "confidence"}
+_SPECIES = {"common name", "scientific name", "species name", "species code"}
+_STARTS = {"begin time", "start", "start time", "offset"}
 
 
 def read(source: Source) -> Table | None:
-    selections = find_sheets(source, (raven.TIMES | _GUESS).issubset)
-    table = raven.read_sheets(source, selections, "common name") or _read_csv(source)
+    sheets = find_sheets(source, _is_header)
+    if all(raven.TIMES.issubset(sheet.keys) for sheet in sheets):
+        table = raven.read_sheets(source, sheets, "common name")
+    else:
+        table = plain.read_sheets(source, sheets)
     if table:
         table.events = [_as_guess(event) for event in table.events]
     return table
 
 
-def _is_csv_header(keys: Collection[str]) -> bool:
-    return _GUESS.issubset(keys) and ("start" in keys or "start time" in keys)
-
-
-def _read_csv(source: Source) -> Table | None:
-    table = plain.read_sheets(source, find_sheets(source, _is_csv_header))
-    if table and not any(event.file for event in table.events):
-        table.named_for_audio = True
-        table.events = [replace(event, file=audio_name(source.path)) for event in table.events]
-    return table
+def _is_header(keys: Collection[str]) -> bool:
+    return "confidence" in keys and not _SPECIES.isdisjoint(keys) and not _STARTS.isdisjoint(keys)
 
 
 def _as_guess(event: Event) -> Event:

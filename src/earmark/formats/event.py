@@ -53,7 +53,7 @@ class Table:
     """What was read from one table."""
 
     path: Path
-    format: str = ""
+    format: str = ""  # empty for a file, in a folder of tables, that is not one
     events: list[Event] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     named_for_audio: bool = False  # it has no file column, so its own name points at the recording

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
 
@@ -32,8 +32,7 @@ def read(source: Source) -> Table | None:
             file, path = _recording(task)
             for annotation in _objects(task, "annotations"):
                 if str(annotation.get("was_cancelled")).lower() != "true":
-                    events = list(_events(annotation, file, path, where))
-                    table.events += events or [Event(file, path=path, where=where)]
+                    _add(table, _objects(annotation, "result"), Event(file, path=path, where=where))
         except RowError as error:
             table.problems.append(Problem(source.path, where, str(error), file))
     return table
@@ -49,13 +48,9 @@ def _parse(source: Source) -> Any:
         raise too_deep from None
     except ValueError as error:
         raise source.refusal(f"it is not valid JSON ({error}). Export it from Label Studio again.") from error
-    level = [document]
+    level = [document] if isinstance(document, dict | list) else []
     for _ in range(MAX_DEPTH):
-        inside = (
-            item.values() if isinstance(item, dict) else item
-            for item in level
-            if isinstance(item, dict | list)
-        )
+        inside = (item.values() if isinstance(item, dict) else item for item in level)
         level = [value for values in inside for value in values if isinstance(value, dict | list)]
     if level:
         raise too_deep
@@ -86,20 +81,29 @@ def _objects(parent: dict[str, Any], key: str) -> list[dict[str, Any]]:
     return items
 
 
-def _events(annotation: dict[str, Any], file: str, path: str | None, where: str) -> Iterator[Event]:
-    for result in _objects(annotation, "result"):
-        value = result.get("value")
-        if not isinstance(value, dict):
-            continue  # a relation between two regions
-        timed = "start" in value or "end" in value
-        # Choices on a region describe it; on a whole recording they are its classes.
-        labels = value.get("labels", [] if timed else value.get("choices", []))
-        if not isinstance(labels, list) or not all(isinstance(label, str) for label in labels):
-            raise RowError("its labels are not a list of words.")
-        if not labels and result.get("type") != "labels":
-            continue
-        start_s, end_s = (
-            _NUMBERS.span(str(value.get("start")), str(value.get("end"))) if timed else (None, None)
-        )
-        for label in labels or [""]:
-            yield Event(file, start_s, end_s, tidy_label(label), path=path, where=where)
+def _add(table: Table, results: list[dict[str, Any]], blank: Event) -> None:
+    """Add one annotation's events, or if it has none, that its recording was looked at."""
+    events: list[Event] = []
+    for result in results:
+        try:
+            events += _events(result, blank)
+        except RowError as error:
+            table.problems.append(Problem(table.path, blank.where, str(error), blank.file))
+    table.events += events or [blank]
+
+
+def _events(result: dict[str, Any], blank: Event) -> list[Event]:
+    value = result.get("value")
+    if not isinstance(value, dict):
+        return []  # a relation between two regions
+    timed = "start" in value or "end" in value
+    # Choices on a region describe it; on a whole recording they are its classes.
+    labels = value.get("labels", [] if timed else value.get("choices", []))
+    if not isinstance(labels, list) or not all(isinstance(label, str) for label in labels):
+        raise RowError("its labels are not a list of words.")
+    if result.get("type") == "labels":
+        labels = labels or [""]
+    if timed:
+        start_s, end_s = _NUMBERS.span(str(value.get("start")), str(value.get("end")))
+        blank = replace(blank, start_s=start_s, end_s=end_s)
+    return [replace(blank, label=tidy_label(label)) for label in labels]

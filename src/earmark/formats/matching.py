@@ -123,7 +123,8 @@ class Matcher:
             node = max(by_name, by_stem, converted, key=lambda node: node.depth)
             if node.depth:
                 return self._choose(name, node, parts)
-        return f"no indexed recording is named {quoted(name.file)}."
+        cause = "the table has no file column, and " if name.from_table_name else ""
+        return f"{cause}no indexed recording is named {quoted(name.file)}."
 
     def _exact(self, name: Name, spelling: str) -> int | None:
         """The recording at this very path from the table's folder, or from the indexed one."""

@@ -10,10 +10,10 @@ from earmark.formats.text import quoted
 
 MAX_SECONDS = 1e10
 _EITHER = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")  # a fraction, or thousands
+_SIMPLE = re.compile(r"[0-9]{1,15}(\.[0-9]*)?")
+_GROUPED = r"[1-9]\d{0,2}([%s '\u2019])\d{3}(?:\1\d{3})*"
 _WRITTEN_WITH = {
-    mark: re.compile(
-        rf"[-+]?(?:\d*|[1-9]\d{{0,2}}(?:[{other} '\u2019]\d{{3}})+)(?:[{mark}]\d*)?(?:e[-+]?\d+)?"
-    )
+    mark: re.compile(rf"[-+]?(?:\d*|{_GROUPED % other})(?:[{mark}]\d*)?(?:e[-+]?\d+)?")
     for mark, other in (".,", ",.")
 }
 _CLOCK = re.compile(r"(?:(\d+):(?=[0-5]?\d:))?(\d+):([0-5]?\d(?:[.,]\d+)?)")
@@ -28,6 +28,8 @@ class Numbers:
         self._mark: str | None = None
 
     def number(self, text: str) -> float:
+        if _SIMPLE.fullmatch(text) and self._decimal_mark() != ",":
+            return float(text)
         plain = _plain(text)
         marks = _marks(plain)
         if either := _EITHER.fullmatch(plain):
@@ -38,7 +40,7 @@ class Numbers:
                     "Write it with a decimal point and no thousands mark."
                 )
         try:
-            value = float(re.sub(f"[^-+e0-9{marks[0]}]", "", plain).replace(",", "."))
+            value = float(re.sub(rf"[^-+e\d{marks[0]}]", "", plain).replace(",", "."))
         except (IndexError, ValueError):
             value = math.nan
         if not math.isfinite(value):

@@ -5,20 +5,32 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
+from earmark.files import StrPath
 from earmark.formats.event import Event, RowError, Table
 from earmark.formats.numbers import Numbers
 from earmark.formats.rows import write_rows
 from earmark.formats.sheet import FILE_COLUMNS, Row, Sheet, column_key, find_sheets
+from earmark.formats.sidecar import audio_name
 from earmark.formats.source import Source
 from earmark.formats.text import join_labels, quoted, split_labels
 
 LABEL_COLUMNS = (
     *("label", "labels", "event label", "class", "class name", "classname", "annotation", "species"),
-    *("common name", "species code", "scientific name", "category", "tag", "tags", "sound", "event"),
+    *(
+        "common name",
+        "species code",
+        "scientific name",
+        "species name",
+        "category",
+        "tag",
+        "tags",
+        "sound",
+        "event",
+    ),
 )
 _STARTS = ("start", "start time", "starttime", "begin", "begin time", "onset", "t start", "tmin", "from")
 _ENDS = ("end", "end time", "endtime", "stop", "stop time", "offset", "t end", "tmax", "to")
-_TIME_WORDS = {"start", "begin", "onset", "end", "offset"}
+_TIME_WORDS = {"start", "begin", "onset", "end", "stop", "offset"}
 _YES, _NO = {"yes", "y", "true", "1", "present"}, {"no", "n", "false", "0", "absent"}
 
 
@@ -26,7 +38,7 @@ def read(source: Source) -> Table | None:
     labels = {column_key(source.label_column)} if source.label_column else set(LABEL_COLUMNS)
 
     def is_header(keys: Collection[str]) -> bool:
-        return any(key in keys for key in FILE_COLUMNS) and not labels.isdisjoint(keys)
+        return any(key in keys for key in FILE_COLUMNS + _STARTS) and not labels.isdisjoint(keys)
 
     return read_sheets(source, find_sheets(source, is_header))
 
@@ -36,6 +48,7 @@ def read_sheets(source: Source, sheets: list[Sheet]) -> Table | None:
     for sheet in sheets:
         columns = Columns(sheet)
         sheet.read(table, columns.file, columns.events)
+        table.named_for_audio = columns.file is None
     return table if sheets else None
 
 
@@ -44,6 +57,7 @@ class Columns:
 
     def __init__(self, sheet: Sheet) -> None:
         self.file = sheet.column(*FILE_COLUMNS)
+        self.own_name = audio_name(sheet.source.path)
         self.label = sheet.label_column(*LABEL_COLUMNS)
         self.start, self.end = sheet.column(*_STARTS), sheet.column(*_ENDS)
         self.duration = None
@@ -51,12 +65,7 @@ class Columns:
             self.start, self.end = self.end, None  # an offset with no onset is where the sound starts
         if self.start is not None and self.end is None:
             self.duration = sheet.column("duration", "length")
-        for name, key in zip(sheet.header, sheet.keys, strict=True):
-            if self.start is None and _TIME_WORDS.intersection(key.split()):
-                raise sheet.source.refusal(
-                    f"its column {quoted(name)} looks like a time, but no column is named start. "
-                    "Name them start and end, and give seconds from the start of the file."
-                )
+        self._refuse_other_times(sheet)
         self.numbers = sheet.numbers(self.start, self.end, self.duration)
         self.score = sheet.column("score", "confidence")
         self.answer = sheet.column("answer", "present")
@@ -67,14 +76,15 @@ class Columns:
 
     def events(self, row: Row) -> Iterator[Event]:
         cells = {name: row[column] for name, column in self.named.items()}
-        label, absent, unsure = row.label(self.label), *map(split_labels, (cells["absent"], cells["unsure"]))
+        label = row.label(self.label)
+        absent, unsure = split_labels(cells["absent"]), split_labels(cells["unsure"])
         answer = row[self.answer].lower()
         if label and answer in _NO:
-            label, absent = None, (label, *absent)
+            absent, label = (label, *absent), None
         elif label and answer and answer not in _YES:
-            label, unsure = None, (label, *unsure)
+            unsure, label = (label, *unsure), None
         yield Event(
-            row[self.file],
+            row[self.file] or self.own_name,
             *self._span(row),
             label,
             score=score(self.numbers, row[self.score]),
@@ -89,6 +99,16 @@ class Columns:
             group=cells["group"] or None,
             where=row.where,
         )
+
+    def _refuse_other_times(self, sheet: Sheet) -> None:
+        """Passing over such a column would turn events into whole files, or into moments."""
+        for column, key in enumerate(sheet.keys if self.end is None and self.duration is None else ()):
+            words = set(key.split())
+            if column != self.start and words & _TIME_WORDS and not words & {"date", "utc"}:
+                raise sheet.source.refusal(
+                    f"its column {quoted(sheet.header[column])} looks like a time. "
+                    "Name the times start and end, and give seconds from the start of the file."
+                )
 
     def _span(self, row: Row) -> tuple[float | None, float | None]:
         start, end = row[self.start], row[self.end]
@@ -129,7 +149,7 @@ def write(events: Iterable[Event], path: Path, durations: Mapping[str, float]) -
     return write_rows(path, header, rows, separator=_separator(path))
 
 
-def write_answers(events: Iterable[Event], path: Path) -> int:
+def write_answers(events: Iterable[Event], path: StrPath) -> int:
     """Only a yes goes under `label`, so a tool that ignores the other columns is not misled."""
     header = ["file", "start", "end", "label", "absent", "unsure", "person", "site", "time", "path"]
     rows = (
@@ -142,5 +162,5 @@ def write_answers(events: Iterable[Event], path: Path) -> int:
     return write_rows(path, header, rows, separator=_separator(path))
 
 
-def _separator(path: Path) -> str:
-    return "\t" if path.suffix.lower() == ".tsv" else ","
+def _separator(path: StrPath) -> str:
+    return "\t" if Path(path).suffix.lower() == ".tsv" else ","

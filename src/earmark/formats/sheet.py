@@ -12,7 +12,16 @@ from earmark.formats.text import quoted, tidy_label, unguard
 
 HEADER_WITHIN = 100  # lines
 FILE_COLUMNS = (
-    *("file", "filename", "file name", "audio file", "audio filename", "sound file", "sound files"),
+    *(
+        "file",
+        "filename",
+        "file name",
+        "audio file",
+        "audio filename",
+        "sound file",
+        "sound files",
+        "in file",
+    ),
     *("filepath", "file path", "audio path", "path", "recording", "audio", "clip", "fname", "wav"),
 )
 _OTHER_UNITS = {"ms", "msec", "millis", "milliseconds", "min", "mins", "minutes", "h", "hours", "samples"}
@@ -91,6 +100,8 @@ class Sheet:
                     raise RowError(
                         "it has more cells than the header. Put quotes round text with a separator."
                     )
+                if row[0].lower() in ("total", "totals"):
+                    raise RowError("it is a row of totals.")
                 if file is not None and not row[file]:
                     raise RowError("it names no file.")
                 table.events += list(parse(row))

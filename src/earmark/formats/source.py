@@ -58,7 +58,9 @@ class Source:
 
         if self.is_workbook or not self.data:
             return ""
-        text = UnicodeDammit(self.data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+        text = (
+            UnicodeDammit(self.data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
+        )
         if max(text.count("\n"), text.count("\r")) > MAX_ROWS and not text.lstrip().startswith("["):
             raise self.refusal(f"it has over {MAX_ROWS:,} rows. Split it into several tables.")
         return text

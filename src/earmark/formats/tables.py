@@ -52,11 +52,10 @@ def read_tables(paths: Iterable[StrPath], *, label_column: str | None = None) ->
                 try:
                     found.append(read_table(file, label_column=label_column))
                 except NotATable:
-                    others.append(Problem(file, "", "it is not a table of labels."))
+                    others.append(Table(file, problems=[Problem(file, "", "it is not a table of labels.")]))
         if all(table.path.stat().st_size == 0 for table in found):  # an empty file alone proves nothing
             found = [read_table(path, label_column=label_column)]
-        found[-1].problems += others
-        tables += found
+        tables += found + others
     return tables
 
 

@@ -4,6 +4,7 @@ import re
 import shutil
 import unicodedata
 from collections.abc import Iterable
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,7 @@ from earmark.formats.folders import whole_folder
 from earmark.formats.text import join_labels
 from earmark.project.clip import Clip
 from earmark.project.exporting import Exported, Said, standing_answers
+from earmark.store import Recording
 
 if TYPE_CHECKING:
     from earmark.project.project import Project
@@ -45,11 +47,13 @@ def export_clips(project: "Project", folder: StrPath) -> Exported:
 
     answers = [said for said in standing_answers(project, exported) if said.present or is_empty_clip(said)]
     names = _distinct(f"{safe_name(said.clip.path.stem, 60)}_{said.clip.start_s:.3f}" for said in answers)
-    rows, unread = [], dict[str, None]()
+    rows, unread, trouble = [], dict[str, None](), cache(_trouble)
     with whole_folder(folder) as draft:
         for (clip, present, absent, unsure, _), name in zip(answers, names, strict=True):
             files = {label: f"{folders[label]}/{name}.wav" for label in present or [None]}
             try:
+                if reason := trouble(clip.recording):
+                    raise audio.AudioError(clip.path, reason)
                 _write(project, clip, [draft / file for file in files.values()])
             except audio.AudioError as error:
                 unread[f"Clips left out: {error}"] = None
@@ -96,20 +100,31 @@ def _distinct(texts: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
 
 
 def _write(project: "Project", clip: Clip, paths: list[Path]) -> None:
-    first, *copies = paths
+    read = partial(audio.read, clip.path, channel=project.windowing.channel, cache=project.folder / "cache")
+    starts = np.arange(clip.start_s, clip.end_s, _BLOCK_S).tolist()
     for path in paths:
         path.parent.mkdir(exist_ok=True)
-    channel, cache = project.windowing.channel, project.folder / "cache"
     try:
-        with (
-            first.open("wb") as file,
-            soundfile.SoundFile(file, "w", clip.recording.rate_hz, 1, "PCM_24") as sound,
-        ):
-            for start_s in np.arange(clip.start_s, clip.end_s, _BLOCK_S).tolist():
-                end_s = min(start_s + _BLOCK_S, clip.end_s)
-                sound.write(audio.read(clip.path, start_s, end_s, channel=channel, cache=cache)[0])
+        with soundfile.SoundFile(paths[0], "w", clip.recording.rate_hz, 1, "PCM_24") as sound:
+            for start_s in starts:
+                sound.write(read(start_s, min(start_s + _BLOCK_S, clip.end_s))[0])
+    except soundfile.LibsndfileError as error:
+        raise OSError(0, error.error_string) from error
     except audio.AudioError:
-        first.unlink()
+        paths[0].unlink()
         raise
-    for copy in copies:
-        shutil.copyfile(first, copy)
+    for copy in paths[1:]:
+        shutil.copyfile(paths[0], copy)
+
+
+def _trouble(recording: Recording) -> str | None:
+    """Why a recording's clips cannot be cut from the file that is at its path now."""
+    try:
+        found = recording.path.stat()
+        if (found.st_size, found.st_mtime_ns) == (recording.size, recording.mtime_ns):
+            return None
+        if audio.probe(recording.path).fingerprint == recording.fingerprint:
+            return None
+    except (OSError, audio.AudioError):
+        return "it is missing or cannot be read"
+    return "it has changed since it was indexed"

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -117,7 +118,7 @@ class _Saver:
 
     def save(self, table: Table, rows: list[Placed], said: Statements) -> None:
         taken, source = Taken(table.path, table.format, len(rows)), table.path.resolve()
-        self._summary.tables.append(taken)
+        self._summary.tables += [taken] if table.format else []
         guesses = {
             (*stretch, name_key(event.label)): Suggestion(*stretch, event.label, event.score, 0)
             for event, stretch, _ in rows
@@ -191,10 +192,12 @@ def _keep_one_class(placement: Placement, tables: Sequence[Table]) -> None:
 def _notes(project: "Project", placement: Placement, stated: list[Placed], complete: bool) -> Iterable[str]:
     spellings = defaultdict(set)
     for label in {label for row in stated for label in row.event.labels}:
-        spellings[name_key(label)].add(label)
-    for labels in spellings.values():
-        if len(labels) > 1:
-            yield f"{' and '.join(sorted(labels))} differ only in letter case, so they are one class."
+        spellings["".join(filter(str.isalnum, unicodedata.normalize("NFKC", label).casefold()))].add(label)
+    for labels in (sorted(labels) for letters, labels in spellings.items() if letters and len(labels) > 1):
+        if len(set(map(name_key, labels))) == 1:
+            yield f"{' and '.join(labels)} differ only in letter case, so they are one class."
+        else:
+            yield f"{' and '.join(labels)} look alike. If they are one sound, merge them in the page."
     if complete and placement.flawed:
         yield "Where a row of a recording could not be used, that recording's unmarked time stays unknown."
     if stated and not complete and not project.exclusive and not any(row.event.absent for row in stated):

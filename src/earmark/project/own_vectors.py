@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +17,13 @@ from earmark.files import StrPath
 from earmark.formats import Event
 from earmark.formats.windows import read_windows
 from earmark.learning.pool import Floats
+from earmark.project import places
+from earmark.project.pipeline import File
 from earmark.project.project import Project
 from earmark.store import Recording
 
 MAX_WIDTH = 65_536
+NO_AUDIO = "its audio could not be read, so it cannot be played"
 _LARGEST = 1e15  # its square is still a float32
 _BLOCK_NUMBERS = 4_000_000
 _UNKNOWN_LENGTH_S = 1.0
@@ -49,16 +52,14 @@ def project_from_vectors(
         )
     centre, spread = _calibration(array, name)
     home = Path(audio_folder or home).resolve()
-    by_file, by_path = defaultdict(list), defaultdict(list)
+    by_file: dict[str, list[int]] = defaultdict(list)
+    by_path: dict[Path, list[int]] = defaultdict(list)
     for row, event in enumerate(events):
         by_file[event.file].append(row)
     for file, rows in by_file.items():
         by_path[Path(os.path.normpath(home / file.replace("\\", "/")))] += rows
-    sites = audio.sites_of([path.parent for path in by_path])
-    described = [
-        _describe(path, site, [events[row] for row in rows])
-        for (path, rows), site in zip(by_path.items(), sites, strict=True)
-    ]
+    sites = audio.sites_of({path.parent for path in by_path})
+    described = [_describe(path, [events[row] for row in rows]) for path, rows in by_path.items()]
 
     lengths = [e.end_s - e.start_s for e in events if e.start_s is not None and e.end_s is not None]
     window_s = round(float(np.clip(np.median(lengths), *WINDOWS_S)), 6) if lengths else None
@@ -70,7 +71,7 @@ def project_from_vectors(
             order = np.lexsort(bounds.T[::-1])
             for block in _blocks(array, np.array(rows)[order]):
                 writer.append(block)
-            writer.finish(recording, bounds[order])
+            writer.finish(places.at_site(recording, sites), bounds[order])
         with store.transaction():
             writer.commit()
             inside = all(path.is_relative_to(home) for path in by_path)
@@ -80,9 +81,10 @@ def project_from_vectors(
 
 
 def _array(vectors: ArrayLike | StrPath) -> tuple[NDArray[Any], str]:
-    name = str(vectors) if isinstance(vectors, str | os.PathLike) else "The array"
+    is_file = isinstance(vectors, str | os.PathLike)
+    name = str(vectors) if is_file else "The array"
     try:
-        array = np.lib.format.open_memmap(name, "r") if name != "The array" else np.asarray(vectors)
+        array = np.lib.format.open_memmap(name, "r") if is_file else np.asarray(vectors)
     except Exception as error:  # a damaged header raises errors of many kinds
         cause = error.strerror if isinstance(error, OSError) else "it is not one plain array of numbers"
         raise EarmarkError(f"Cannot read {name}: {cause}. Save the vectors with numpy.save.") from error
@@ -96,12 +98,15 @@ def _array(vectors: ArrayLike | StrPath) -> tuple[NDArray[Any], str]:
 
 def _listed(windows: Iterable[StrPath | Sequence[Any]]) -> Iterator[Event]:
     for row, window in enumerate(windows):
-        if isinstance(window, str | os.PathLike):
-            yield Event(os.fspath(window))
-        elif len(window) == 3 and 0 <= window[1] < window[2] < np.inf:
-            yield Event(os.fspath(window[0]), float(window[1]), float(window[2]))
-        else:
-            raise UsageError(f"Window {row} is {window!r}. Give a file, or (file, start_s, end_s).")
+        match window:
+            case str() | os.PathLike():
+                yield Event(os.fspath(window))
+            case (str() | os.PathLike() as file, Real() as start, Real() as end) if (
+                0 <= float(start) < float(end) < np.inf
+            ):
+                yield Event(os.fspath(file), float(start), float(end))
+            case _:
+                raise UsageError(f"Window {row} is {window!r}. Give a file, or (file, start_s, end_s).")
 
 
 def _blocks(array: NDArray[Any], rows: NDArray[np.int64]) -> Iterator[Floats]:
@@ -127,33 +132,20 @@ def _calibration(array: NDArray[Any], name: str) -> tuple[Floats, Floats]:
             done + len(block),
         )
     spread = np.sqrt(np.maximum(0, squares / done - (sums / done) ** 2)).astype(np.float32)
-    floor = max(np.median(spread[spread > 0]) / 10, 1e-20) if spread.any() else 1
+    floor = max(float(np.median(spread[spread > 0])) / 10, 1e-20) if spread.any() else 1
     return (array[0] + sums / done).astype(np.float32), np.maximum(spread, np.float32(floor))
 
 
-def _describe(path: Path, site: str | None, events: list[Event]) -> tuple[Recording, NDArray[np.float64]]:
+def _describe(path: Path, events: list[Event]) -> tuple[Recording, NDArray[np.float64]]:
     """A recording, read from its file if that is there, and its windows' starts and ends."""
-    last_s = max(event.end_s or 0 for event in events)
-    recording = Recording(path, 0, 0, f"unread:{path!r}", last_s or _UNKNOWN_LENGTH_S, 0, 0)
-    recording, clock = recording._replace(note="its audio could not be read, so it cannot be played"), None
-    with suppress(OSError, ValueError, audio.AudioError):
-        found, info = path.stat(), audio.probe(path)
-        recording = Recording(
-            path,
-            found.st_size,
-            found.st_mtime_ns,
-            info.fingerprint,
-            info.duration_s,
-            info.rate_hz,
-            info.channels,
-        )
-        clock = info.clock
-    if clock := clock or audio.read_clock(path.name):
-        recording = recording._replace(clock=clock.start.isoformat(), clock_source=clock.source)
-    given_site = next((event.site for event in events if event.site), None)
-    recording = recording._replace(
-        site=given_site or site, site_source="table" if given_site else site and "folder"
-    )
+    try:
+        recording = places.describe(File.at(path), audio.probe(path))
+    except (OSError, ValueError, audio.AudioError):
+        last_s = max(event.end_s or 0 for event in events) or _UNKNOWN_LENGTH_S
+        unread = audio.AudioInfo(last_s, 0, 0, f"unread:{path!r}", audio.read_clock(path.name), NO_AUDIO)
+        recording = places.describe(File(path, 0, 0), unread)
+    if site := next((event.site for event in events if event.site), None):
+        recording = recording._replace(site=site, site_source=places.TABLE)
     length_s = recording.duration_s
     bounds = np.array(
         [(event.start_s or 0, min(event.end_s or length_s, length_s)) for event in events], float

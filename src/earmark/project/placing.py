@@ -33,11 +33,17 @@ class Placement(NamedTuple):
 def place(project: "Project", tables: Sequence[Table]) -> Placement:
     known = [each for each in project.store.recordings.all(None) if each.standing != "replaced"]
     matcher = Matcher([Known(each.file, str(each.path), each.site) for each in known])
+    skipped = project.store.recordings.skipped()
+    unindexed = Matcher([Known(each.file, str(each.path)) for each in skipped])
     placement = Placement([], [], {each.id: each for each in known}, set())
     for position, table in enumerate(tables):
         names = [Name.of(table, event) for event in table.events]
         lost = [Name.of(table, Event(problem.file)) for problem in table.problems if problem.file]
+        lost += names[:1] if table.named_for_audio and table.problems else []
         matches = matcher.match(names + lost)
+        for name, at in unindexed.match(name for name in matches if isinstance(matches[name], str)).items():
+            if isinstance(at, int):
+                matches[name] = f"{skipped[at].file} was not indexed: {skipped[at].reason}."
         placement.problems.extend(table.problems)
         for event, name in zip(table.events, names, strict=True):
             match = matches[name]
