@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from earmark.project.truth import read_truth
 from sklearn.linear_model import LogisticRegression
 
 import earmark
@@ -17,6 +16,7 @@ from benchmarks import data
 from earmark.learning.audit.estimate import Tally
 from earmark.learning.audit.sample import asking_order, draw
 from earmark.project.standing import FIGURES
+from earmark.project.truth import read_truth
 
 DESIGNED_ON = ("buzz", "car_horn", "crow", "dog", "frog")
 # Prevalence (None leaves it as it is) and the number of audit answers.

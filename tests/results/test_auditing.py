@@ -6,8 +6,8 @@ import pytest
 
 import earmark
 from earmark.learning.audit.estimate import Estimate, Figure
-from earmark.project import auditing
 from earmark.project.advice import advise
+from earmark.project.detecting import Detector
 from earmark.project.standing import Findings
 
 
@@ -69,6 +69,12 @@ def test_an_estimate_stays_with_the_model_that_it_judged(taught, survey, run):
     assert (fresh.answers, fresh.current) == (0, True)
 
 
+def test_a_class_with_no_example_has_nothing_to_audit(taught):
+    taught.add_class("owl")
+    with pytest.raises(earmark.EarmarkError, match="no example of owl"):
+        taught.audit("owl").next_clip()
+
+
 def test_undo_and_unsure(taught, survey):
     audit = listen(taught, survey, 3)
     clip = audit.next_clip()
@@ -84,17 +90,15 @@ def test_a_chosen_threshold_is_used_until_the_model_changes(taught, survey, run)
     said = json.loads(run("audit", "whistle", "--recall", "0.5", "--json").out)["classes"][0]["audit"]
     assert said["chosen"]
     assert 0.5 <= said["estimate"]["recall"]["value"] < 0.8
-    assert auditing.thresholds(taught, taught.classifier()).tolist() == [said["threshold"], own[1]]
+    assert Detector(taught).thresholds.tolist() == [said["threshold"], own[1]]
     assert said["threshold"] > own[0]
 
     run("audit", "whistle", "--own-threshold")
-    assert auditing.thresholds(taught, taught.classifier()).tolist() == own.tolist()
+    assert Detector(taught).thresholds.tolist() == own.tolist()
 
     run("audit", "whistle", "--recall", "0.5")
     teach_more(taught, survey)
-    assert (
-        auditing.thresholds(taught, taught.classifier()).tolist() == taught.classifier().thresholds.tolist()
-    )
+    assert Detector(taught).thresholds.tolist() == taught.classifier().thresholds.tolist()
     assert "earlier model" in run("detect").err
     assert "Audit it first" in run("audit", "whistle", "--recall", "0.5").err
 
@@ -155,8 +159,9 @@ def findings(precision, recall, answers=100, current=True):
         (20, findings((0.9, 0.8), (0.9, 0.8), answers=60), None, "audit", "40 more"),
         (20, findings((0.9, 0.8), (0.9, 0.8)), None, "stop", "both at least 80%"),
         (20, findings((0.9, 0.8), (0.9, 0.3)), None, "stop", "If you must state recall"),
+        (20, findings((0.9, 0.8), (None, 0.05)), None, "label", "misses some"),
         (20, findings((0.9, 0.7), (0.9, 0.3)), None, "audit", "to be sure"),
-        (20, findings((0.9, 0.8), (0.5, 0.3)), (50, 0.3), "label", "recall (50%"),
+        (20, findings((0.9, 0.8), (0.5, 0.3)), (50, 0.3), "label", "recall, at 50%"),
         (20, findings((0.9, 0.8), (0.5, 0.3)), (50, 0.5), "stop", "not visibly helped"),
     ],
 )

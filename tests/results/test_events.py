@@ -44,6 +44,7 @@ def test_flagged_windows_merge(flags, hop_s, expected):
         ("x..x", 2, {"yes": [(2, 4)], "no": [(0, 8)]}, [(2, 4, True)]),
         ("xxx.", 2, {"yes": [(0, 6)], "no": [(2, 4)]}, [(0, 2, True), (4, 6, True)]),
         (".x..", 2, {"somewhere": [(0, 8)]}, [(2, 4, False)]),
+        ("xxxx", 2, {"somewhere": [(0, 8)]}, [(0, 8, True)]),
         ("....", 2, {"somewhere": [(0, 8)]}, [(0, 8, True)]),
     ],
 )

@@ -66,7 +66,8 @@ def find_events(
         denied = np.diff(_time_before(windows[flagged], no))[:, 0]
         flagged = flagged[2 * denied < np.diff(windows[flagged])[:, 0]]
         events = _union(np.concatenate([_subtract(_union(_runs(windows, flagged)), no), yes]))
-        unplaced = _union(somewhere[~_meets(somewhere, events)])
+        filled = _within(somewhere + np.array([_TOUCH, -_TOUCH]), events)
+        unplaced = _union(somewhere[filled | ~_meets(somewhere, events)])
         events = _union(np.concatenate([events, unplaced]))
 
         records = np.zeros(len(events), EVENT)

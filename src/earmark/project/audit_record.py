@@ -80,7 +80,12 @@ def freeze(project: "Project", label: str) -> Record:
     """Score every window that the model was not taught, and draw a sample of them."""
     with project.labelling.ledger() as ledger:
         classifier, pool, column = project.classifier(), project.pool, project.column(label)
-        known = _taught(ledger, pool, ledger.classes[column].id)
+        class_id = ledger.classes[column].id
+        if not any(verdicts.get(class_id) == "yes" for verdicts in ledger.settled.values()):
+            raise EarmarkError(
+                f"The model has had no example of {label}, so there is nothing to audit. Label some first."
+            )
+        known = _taught(ledger, pool, class_id)
         last_answer = max(ledger.answers, default=0)
     if not (known == UNKNOWN).any():
         raise EarmarkError(

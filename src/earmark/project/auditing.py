@@ -10,8 +10,7 @@ import numpy as np
 from earmark.errors import EarmarkError, UsageError
 from earmark.learning.audit.estimate import Goal, Tally
 from earmark.learning.audit.sample import asking_order
-from earmark.learning.classifier import Classifier
-from earmark.learning.pool import Floats, Rows
+from earmark.learning.pool import Rows
 from earmark.project import audit_record
 from earmark.project.advice import advise
 from earmark.project.audit_record import Record
@@ -164,8 +163,3 @@ class Audit(Questions):
 
 def standings(project: "Project") -> list[Standing]:
     return [Audit(project, label).standing() for label in project.classes]
-
-
-def thresholds(project: "Project", classifier: Classifier) -> Floats:
-    """The classifier's thresholds, but for any that were chosen from an audit of it."""
-    return audit_record.thresholds_in_force(project, classifier)[0]

@@ -21,7 +21,7 @@ from earmark.store import Recording
 if TYPE_CHECKING:
     from earmark.project.project import Project
 
-_SCORES_AT_ONCE = 250_000
+_WINDOWS_AT_ONCE, _SCORES_AT_ONCE = 250_000, 10_000_000
 _WHOLE_S = 1e-3
 
 
@@ -48,7 +48,7 @@ def detect(project: "Project", *, threshold: float | Mapping[str, float] | None 
     if not recordings:
         raise EarmarkError(f"{project.folder} has no indexed recordings. Run `earmark index AUDIO`.")
     records, peaks = [], []
-    for first, batch in _batches(recordings, _SCORES_AT_ONCE // len(detector.classes)):
+    for first, batch in _batches(recordings, min(_WINDOWS_AT_ONCE, _SCORES_AT_ONCE // len(detector.classes))):
         _, _, scores, events = detector.search(batch)
         events["recording"] += first
         records.append(events)

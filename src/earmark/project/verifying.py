@@ -63,7 +63,8 @@ class Verification(Questions):
 
     def _touched(self, ledger: Ledger) -> Iterator[list[Stretch]]:
         """The events that begin where an answer does. Parts are asked in order, so no other is settled."""
-        events = self._events
+        answered = [stretch.recording_id for stretch in ledger.in_force]
+        events = self._events[np.isin(self._events["recording"], answered)]
         starts = [complex(recording_id, start_s) for recording_id, start_s, _ in ledger.in_force]
         return map(_parts, events[np.isin(events["recording"] + 1j * events["start_s"], starts)])
 

@@ -12,7 +12,8 @@ import numpy as np
 
 from earmark.audio import Windowing
 from earmark.project.activity import Activity, Effort, activity
-from earmark.project.auditing import standings, thresholds
+from earmark.project.audit_record import thresholds_in_force
+from earmark.project.auditing import standings
 from earmark.project.detecting import detect
 from earmark.project.detections import Detections
 from earmark.project.standing import Standing
@@ -57,7 +58,7 @@ def gather(project: "Project") -> Contents:
         Effort(numbers[each.site or ""], each.clock_at(0), each.duration_s, _covered(each, windowing))
         for each in found.recordings
     ]
-    labels, in_force = found.records["label"], thresholds(project, project.classifier())
+    labels, in_force = found.records["label"], thresholds_in_force(project, project.classifier())[0]
     return Contents(
         title=project.store.recordings.parent.name or project.folder.name,
         status=status,
