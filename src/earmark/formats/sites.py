@@ -13,7 +13,7 @@ from earmark.formats.source import Source
 _SITES = ("site", "site name", "site id", "location", "station", "sensor", "recorder")
 _TIMES = (
     *("clock", "clock time", "datetime", "date time", "timestamp", "start datetime", "recorded at"),
-    *("recorded", "start time", "start", "time"),
+    *("recorded", "start time", "time", "start"),
 )
 _DATES = ("date", "start date", "day")
 
