@@ -123,9 +123,8 @@ def buzz(browser: Browser, scratch: Path) -> None:
             classifier, heard = project.classifier(), len(project.answers(label=LABEL))
         found = classifier.decide(classifier.scan(test.pool, 0, len(test.pool)))[known.rows, 0]
         f1 = f_measure(found[counted], known.labels[counted, column])
-        print(
-            f"Seed {seed}, by {'Project' if seed else 'keys':7}  {heard:2} of {ANSWERS} held the buzz   F1 {f1:.3f}"
-        )
+        way = "Project" if seed else "keys"
+        print(f"Seed {seed}, by {way:7}  {heard:2} of {ANSWERS} held the buzz   F1 {f1:.3f}")
 
 
 if __name__ == "__main__":

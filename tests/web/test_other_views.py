@@ -102,7 +102,7 @@ def test_explore_listens_answers_and_labels_a_region(taught):
 def test_review_filters_and_corrects(taught):
     page, project = taught.page, taught.site.project
     taught.open("review")
-    page.get_by_label("Class").select_option("knock")
+    page.get_by_role("combobox", name="Class").select_option("knock")
     expect(page.locator(".list li")).to_have_count(4)
     taught.clip()
     taught.press("ArrowDown")

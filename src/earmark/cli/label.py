@@ -85,6 +85,8 @@ def label(
             _index(server, project, audio, sites=sites, workers=workers, scheduler=scheduler, device=device)
         else:
             server.present(project)
+            if project.classes and len(project.pool):
+                project.classifier()  # get ready for the first clip while the browser starts
 
 
 @commands.command()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from earmark.learning.pool import Rows
-from earmark.project.guesses import has_example, scores_at
+from earmark.project.guesses import has_example
 
 if TYPE_CHECKING:
     from earmark.project.project import Project
@@ -37,7 +37,7 @@ def _predictions(project: "Project", rows: Rows) -> tuple[Rows, list[str]]:
     if not taught.any():
         return np.full(len(rows), NO_GROUP), classes
     classifier = project.classifier()
-    scores = scores_at(classifier, project.pool, rows)
+    scores = classifier.at(project.pool, rows)
     found = classifier.decide(scores) & taught
     return np.where(found.any(axis=1), (scores + found).argmax(axis=1), NO_GROUP), classes
 

@@ -6,15 +6,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from earmark.learning.candidates import highest_rows
-from earmark.learning.classifier import Classifier
-from earmark.learning.pool import Floats, Pool, Rows, blocks
+from earmark.learning.pool import Floats, blocks
 from earmark.project.clip import Clip
 
 if TYPE_CHECKING:
     from earmark.formats import Event
     from earmark.project.project import Project
 
-_ROWS_A_CALL = 20  # a scan covers about this many rows in the time that it takes to start one
 _SPARE_ROWS = 500  # beyond those that are answered, for those that other people hold
 
 
@@ -86,15 +84,7 @@ def lanes(project: "Project", recording_id: int, *, most: int, parts: int) -> li
     return [each[at] for at in sorted(shown)]
 
 
-def scores_at(classifier: Classifier, pool: Pool, rows: Rows) -> Floats:
-    """The probabilities of scattered rows, each judged in its context as a scan would."""
-    if len(pool) <= _ROWS_A_CALL * len(rows):
-        return classifier.scan(pool, 0, len(pool))[rows]
-    scores = [classifier.scan(pool, row, row + 1)[0] for row in rows.tolist()]
-    return np.array(scores, np.float32).reshape(len(rows), len(classifier.thresholds))
-
-
 def _scores(project: "Project", clips: Sequence[Clip]) -> Floats:
     pool = project.pool
     rows = [row for clip in clips if (row := pool.row_of(clip.stretch)) is not None]
-    return scores_at(project.classifier(), pool, np.array(rows, np.int64))
+    return project.classifier().at(pool, np.array(rows, np.int64))

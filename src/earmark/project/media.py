@@ -3,7 +3,8 @@
 import io
 import wave
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -62,34 +63,54 @@ def spectrogram(
 ) -> Spectrogram:
     """Decibels above the clip's own background, between two frequencies as they were recorded."""
     samples, rate_hz = _read(project, clip, LONGEST_S * max(1.0, project.windowing.speed))
-    high_hz = min(high_hz or rate_hz, rate_hz / 2)
-    low_hz = low_hz if low_hz < high_hz else 0.0
-    corner_hz = (high_hz - low_hz) * _LINEAR_SHARE
-    edges_hz = low_hz + corner_hz * np.expm1(np.linspace(0, np.log1p(1 / _LINEAR_SHARE), rows + 1))
-    decibels = 10 * np.log10(_power(samples, edges_hz / rate_hz, columns) + 1e-20)
+    high_hz = min(max(high_hz or rate_hz, 1), rate_hz / 2)
+    low_hz = low_hz if low_hz < high_hz - 1 else 0.0
+    axis = _Axis(low_hz, high_hz, rows)
+    decibels = 10 * np.log10(_power(samples, rate_hz, axis, columns) + 1e-24)
 
     # The background is smooth across frequency, so that a steady tone is not taken for part of it.
-    steady = np.pad(np.median(decibels[:, ::4], axis=1), rows // 10, "edge")
+    steady = np.pad(np.median(decibels[:, ::8], axis=1), rows // 10, "edge")
     background = np.median(sliding_window_view(steady, rows // 10 * 2 + 1), axis=1)
     background = np.maximum(background, max(background.max(), decibels.max() - 40) - _QUIETEST_DB)
     decibels -= (_FLATTENING * background + (1 - _FLATTENING) * np.median(background) - 2)[:, None]
-    loudest = np.clip(np.percentile(decibels[:, ::2], 99.95), *_RANGE_DB)
+    loudest = np.clip(np.percentile(decibels.max(axis=0), 99), *_RANGE_DB)
     levels = np.clip(decibels[::-1] * (255 / loudest), 0, 255).astype(np.uint8)
+    return Spectrogram(levels, high_hz, _ticks(axis))
 
-    return Spectrogram(levels, high_hz, _ticks(edges_hz))
+
+class _Axis(NamedTuple):
+    low_hz: float
+    high_hz: float
+    rows: int
+
+    @property
+    def edges_hz(self) -> NDArray[np.float64]:
+        rise = np.expm1(np.linspace(0, np.log1p(1 / _LINEAR_SHARE), self.rows + 1)) * _LINEAR_SHARE
+        return self.low_hz + (self.high_hz - self.low_hz) * rise
 
 
-def _ticks(edges_hz: NDArray[np.float64]) -> list[tuple[float, float]]:
+@lru_cache(maxsize=8)
+def _ticks(axis: _Axis) -> list[tuple[float, float]]:
     """The roundest frequencies that leave room for each other."""
-    low_hz, high_hz = edges_hz[0], edges_hz[-1] * (1 + 1e-9)
-    decade = 10 ** np.ceil(np.log10(high_hz - low_hz))
+    decade = 10 ** np.ceil(np.log10(axis.high_hz - axis.low_hz))
     ticks: dict[float, float] = {}
     for step in decade / np.array([1, 2, 10, 20, 100]):
-        for hz in (np.arange(np.ceil(low_hz / step), high_hz / step) * step).tolist():
-            height = float(np.interp(hz, edges_hz, np.linspace(0, 1, len(edges_hz))))
+        round_hz = np.arange(np.ceil(axis.low_hz / step), axis.high_hz // step + 1) * step
+        heights = np.interp(round_hz, axis.edges_hz, np.linspace(0, 1, axis.rows + 1))
+        for hz, height in zip(round_hz.tolist(), heights.tolist(), strict=True):
             if all(abs(height - other) > _TICK_GAP for other in ticks.values()):
                 ticks[hz] = height
     return sorted(ticks.items())
+
+
+@lru_cache(maxsize=8)
+def _bands(axis: _Axis, bin_hz: float) -> tuple[slice, Floats]:
+    """The bins in use, and each row's weights for them: a triangle that is at least one bin wide."""
+    edges = axis.edges_hz / bin_hz
+    used = slice(int(edges[0]), int(np.ceil(edges[-1] - 1e-6)) + 1)
+    distance = np.abs(np.arange(used.start, used.stop) - (edges[1:, None] + edges[:-1, None]) / 2)
+    weights = np.maximum(0, 1 - distance / np.maximum(np.diff(edges), 1)[:, None])
+    return used, (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
 def _read(
@@ -109,21 +130,17 @@ def _read(
     return (samples - samples.mean() if len(samples) else np.zeros(1, np.float32)), rate_hz
 
 
-def _power(samples: Floats, edges: NDArray[np.float64], columns: int) -> Floats:
-    """Mean power in each band (edges in cycles a sample) and column. No sample falls between frames."""
-    wanted = min(_BINS / (edges[-1] - edges[0]), len(samples) / _LEAST_FRAMES + 1)
+def _power(samples: Floats, rate_hz: int, axis: _Axis, columns: int) -> Floats:
+    """Mean power, rows by columns. However long the clip, no sample falls between frames."""
+    wanted = min(_BINS * rate_hz / (axis.high_hz - axis.low_hz), len(samples) / _LEAST_FRAMES + 1)
     length = 2 ** int(np.clip(np.round(np.log2(wanted)), 5, 15))
     each = int(np.ceil(2 * len(samples) / (columns * length)))
     starts = ((np.arange(columns * each) + 0.5) * (len(samples) / (columns * each))).astype(int)
     frames = sliding_window_view(np.pad(samples, length // 2, "reflect"), length)
     taper = np.hanning(length).astype(np.float32)
-
-    # Each band is a mean of the bins under a triangle that is at least one bin wide.
-    centres, widths = (edges[1:] + edges[:-1]) * (length / 2), np.maximum(np.diff(edges) * length, 1)
-    used = slice(int(edges[0] * length), min(int(edges[-1] * length) + 2, length // 2 + 1))
-    bands = np.maximum(0, 1 - np.abs(np.arange(used.start, used.stop)[:, None] - centres) / widths)
-    bands = (bands / bands.sum(axis=0)).astype(np.float32)
-    pieces = np.array_split(starts, len(starts) * length // 2**18 + 1)
-    power = np.concatenate([np.abs(np.fft.rfft(frames[at] * taper)[:, used]) ** 2 @ bands for at in pieces])
-    mean: Floats = power.reshape(columns, each, -1).mean(axis=1).T
+    used, bands = _bands(axis, rate_hz / length)
+    pieces = np.array_split(starts, len(starts) * length // 2**17 + 1)
+    spectra = (np.fft.rfft(frames[at] * taper, norm="forward")[:, used] for at in pieces)
+    power = np.hstack([bands @ (spectrum.real**2 + spectrum.imag**2).T for spectrum in spectra])
+    mean: Floats = power if each == 1 else power.reshape(axis.rows, columns, each).mean(axis=2)
     return mean

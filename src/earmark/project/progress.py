@@ -23,7 +23,7 @@ SETTLED = 0.1  # the share of detections that may change in a step, once the mod
 _ENOUGH_EXAMPLES = 5
 _PATIENCE = 30  # answers without an example before a search is advised
 _LEAST_STEP, _MOST_STEPS = 5, 10
-_RUNS, _RUN_ROWS = 200, 100  # the windows whose predictions are followed
+_RUNS, _RUN_ROWS = 200, 100  # the windows whose predictions are followed; runs are quick to score
 
 
 class Size:

@@ -117,7 +117,7 @@ export class SoundMap {
     const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
     pen.scale(devicePixelRatio, devicePixelRatio);
     const spots = this.#spots();
-    const [plain, ink, ...colours] = [rgb("--edge"), rgb("--ink"), ...this.colours()].map((colour) => `rgb(${colour})`);
+    const [plain, ink, ...colours] = [rgb("--soft"), rgb("--ink"), ...this.colours()].map((colour) => `rgb(${colour})`);
     const radius = Math.max(1.3, Math.min(130 / Math.sqrt(spots.length), 3.5)) * this.#view.zoom ** 0.35;
     const sparse = points.group.filter((group) => group >= 0).length < spots.length / 4;
 
@@ -127,7 +127,7 @@ export class SoundMap {
       spots.forEach((spot, i) => {
         if (points.group[i] >= 0 !== coloured) return;
         pen.fillStyle = colours[points.group[i]] ?? plain;
-        pen.globalAlpha = region.size ? (region.has(i) ? 1 : 0.15) : coloured ? 0.85 : 0.5;
+        pen.globalAlpha = region.size ? (region.has(i) ? 1 : 0.12) : coloured ? 0.85 : 0.3;
         circle(spot, coloured && sparse ? radius * 1.4 : radius);
         pen.fill();
       });

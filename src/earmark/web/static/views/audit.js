@@ -2,6 +2,7 @@
 
 import { get, newest, post } from "../core/api.js";
 import { fill, h, typed } from "../core/dom.js";
+import { follow } from "../core/news.js";
 import { flush } from "../core/outbox.js";
 import { go, link, project } from "../core/state.js";
 import { count, number } from "../core/words.js";
@@ -18,7 +19,8 @@ const fetchStanding = newest(get);
 function listen(root, label, name, signal) {
   const back = () => h("a", { class: "button primary", href: link("audit", { label }) }, "See the estimates");
   const desk = new Desk(signal, { queue: "audit", focus: label }, empty("Nothing is left to audit", "Every window that could be drawn has been answered.", back()));
-  fill(desk.stage.aside, "Drawn at random; its score is hidden");
+  const before = project.answers;
+  follow("status", () => fill(desk.stage.aside, `Drawn at random · ${count(Math.max(0, project.answers - before), "answer")} this time`), signal);
   fill(root, heading(["Do you hear ", h("em", {}, typed(name)), "?"], "These answers judge the model and never teach it. Stop whenever you like.", back()), desk.element);
 }
 

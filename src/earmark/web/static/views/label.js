@@ -10,6 +10,7 @@ import { stretchOf } from "../parts/answers.js";
 import { Desk } from "../parts/desk.js";
 import { button, classOptions, empty, heading, menu, tag } from "../parts/widgets.js";
 
+const A_FAIR_START = 30; // answers
 const fetchGuess = newest(get);
 
 /** @type {import("../core/types.js").View} */
@@ -19,14 +20,21 @@ export default function label(root, params, signal) {
     h("a", { class: "button primary", href: link("results") }, "See the results"));
   const desk = new Desk(signal, { queue: "label", focus }, finished);
   const top = h("div");
+  const lead = h("span");
   const guessed = h("span", "tags");
   fill(root, top, desk.element);
 
   follow("classes", () => {
     const [first, second] = project.classes;
     const question = second || !first ? "What do you hear?" : ["Do you hear ", h("em", {}, typed(first.name)), "?"];
-    fill(top, heading(question, "Answer for the marked part. Earmark learns from every key press.",
+    fill(top, heading(question, lead,
       second && menu("Look for", [[0, "every class"], ...classOptions()], focus ?? 0, (id) => go("label", id ? { focus: id } : {}))));
+  }, signal);
+
+  follow("status", () => {
+    const next = project.answers >= A_FAIR_START;
+    if (lead.childElementCount === Number(next) && lead.textContent) return;
+    fill(lead, "Answer for the marked part. ", next ? h("a", { href: link("progress") }, "Is that enough yet?") : "Earmark learns from every key press.");
   }, signal);
 
   async function showGuess() {
@@ -53,7 +61,7 @@ export default function label(root, params, signal) {
   desk.stage.aside.ariaLive = "polite";
   root.addEventListener("shown", () => {
     const reason = desk.stage.scene?.clip.reason;
-    fill(desk.stage.aside, reason && h("span", "cut", "Why this clip: ", reason));
+    fill(desk.stage.aside, reason && h("span", "cut", "Why this clip: ", reason[0].toLowerCase() + reason.slice(1)));
     showGuess();
   });
   bind("Answer", [
