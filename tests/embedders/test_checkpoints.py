@@ -77,6 +77,14 @@ def test_a_file_cut_anywhere_is_refused(save_checkpoint, tmp_path, legacy):
             read_checkpoint(tmp_path / "cut.pt")
 
 
+def test_a_zip_cannot_claim_more_than_it_holds(save_checkpoint, tmp_path):
+    content = bytearray(save_checkpoint(tmp_path / "a.pt", {"bias": NUMBERS}).read_bytes())
+    content[content.rindex(b"PK\x01\x02") + 23] = 0x70  # the top byte of an entry's stored size
+    (tmp_path / "a.pt").write_bytes(content)
+    with pytest.raises(EarmarkError, match="damaged"):
+        read_checkpoint(tmp_path / "a.pt")
+
+
 @pytest.mark.parametrize(
     ("index", "cause"),
     [

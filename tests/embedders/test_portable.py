@@ -72,7 +72,7 @@ def test_onnx_runtime_alone_gives_the_projects_probabilities(embedder, request, 
     classifier, own = project.classifier(), project.pool.rows_of(recording.id)
     expected = classifier.scan(project.pool, own.start, own.stop)
     assert np.ptp(expected[:, 0]) > 0.3
-    np.testing.assert_allclose(about["probabilities"], expected, atol=0.02)
+    np.testing.assert_allclose(about["probabilities"], expected, atol=0.005)
     np.testing.assert_allclose(about["thresholds"], classifier.thresholds)
     assert (about["classes"], about["untaught"]) == (project.classes, ["never heard"])
 

@@ -14,7 +14,7 @@ from earmark.errors import EarmarkError
 
 Weights = dict[str, NDArray[np.float32]]
 
-MAX_BYTES = 2**31  # of the file, and of its contents once unpacked
+MAX_BYTES = 2**31
 MAX_LIST_BYTES = 2**27  # of the pickle that lists the tensors
 LEGACY_MAGIC = (0x1950A86A20F9469CFC6C).to_bytes(10, "little")
 
@@ -37,9 +37,11 @@ def read_checkpoint(path: Path) -> Weights:
 def _read_zip(file: BinaryIO) -> Weights:
     with zipfile.ZipFile(file) as archive:
         entries = {entry.filename.partition("/")[2]: entry for entry in archive.infolist()}
-        unpacked = sum(entry.file_size for entry in entries.values())
-        if unpacked > MAX_BYTES or entries["data.pkl"].file_size > MAX_LIST_BYTES:
-            raise ValueError("it is too large once unpacked")
+        if entries["data.pkl"].compress_size > MAX_LIST_BYTES:
+            raise ValueError("its list of tensors is too long")
+        stored = sum(entry.compress_size for entry in entries.values())
+        if stored > file.seek(0, io.SEEK_END) or any(entry.compress_type for entry in entries.values()):
+            raise ValueError("it is damaged, or has been compressed")  # so reading it has no bound
         contents = Unpickler(io.BytesIO(archive.read(entries["data.pkl"])))
         views = _state_dict(contents.load())
         storages = {

@@ -16,8 +16,10 @@ def choose(name: str | None = None, weights: StrPath | None = None) -> tuple[Emb
     if name is None and weights is None:
         return _first_available()
     spec = _with_weights(name, Path(weights)) if weights is not None else _published(str(name))
+    published = look_up(spec.name)[0].published
+    is_new = published and not spec.weights and not published.path.exists()
     embedder = load(spec)
-    if spec.weights is None:
+    if is_new:
         with suppress(DownloadError):  # only search by name needs them, and it tries again
             embedder.sound_names(download=True)
     return spec, None

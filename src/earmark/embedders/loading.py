@@ -15,7 +15,7 @@ from earmark.embedders.blueprint import GRAPHS, Blueprint, EmbedderSpec
 from earmark.embedders.catalogue import Model, look_up
 from earmark.embedders.downloads import cache_folder, checksum
 from earmark.embedders.runner import Embedder
-from earmark.errors import EarmarkError
+from earmark.errors import EarmarkError, UsageError
 from earmark.files import whole_file
 
 
@@ -46,7 +46,7 @@ def _build(spec: EmbedderSpec) -> Blueprint:
             blueprint: Blueprint = build(*files, **options)
         centre, spread = calibrate(Embedder(spec, blueprint))
     except (KeyError, IndexError, TypeError, ValueError, RuntimeError) as error:
-        if isinstance(error, EarmarkError) or not files:
+        if isinstance(error, UsageError) or not files:
             raise
         cause = f"it has no {error}" if isinstance(error, KeyError) else str(error).rstrip(". ")
         raise EarmarkError(

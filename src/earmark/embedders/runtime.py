@@ -33,8 +33,12 @@ def providers(device: str | None) -> list[str]:
     )
 
 
+class GraphError(EarmarkError, RuntimeError):
+    """ONNX Runtime could not load or run a graph."""
+
+
 class Session:
-    """A graph with one output, called with its inputs in order. Its failures are RuntimeErrors."""
+    """A graph with one output, called with its inputs in order."""
 
     def __init__(self, model: bytes, *, threads: int = 1, device: str | None = None) -> None:
         import onnxruntime
@@ -47,7 +51,7 @@ class Session:
         try:
             self._session = onnxruntime.InferenceSession(model, options, wanted, enable_fallback=False)
         except Exception as error:  # its errors share no base class
-            raise RuntimeError(str(error)) from error
+            raise GraphError(f"ONNX Runtime cannot load the model ({str(error).strip()}).") from error
         if wanted[0] not in self._session.get_providers():
             raise EarmarkError(
                 f"The device {device} did not start. Check its drivers, or leave out --device."
@@ -58,5 +62,6 @@ class Session:
         try:
             output: Floats = self._session.run(None, dict(zip(self._inputs, inputs, strict=True)))[0]
         except Exception as error:
-            raise RuntimeError(str(error)) from error
+            shape = " by ".join(map(str, inputs[0].shape))
+            raise GraphError(f"The model failed on {shape} numbers ({str(error).strip()}).") from error
         return output

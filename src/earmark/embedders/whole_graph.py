@@ -3,7 +3,7 @@
 import onnx
 
 from earmark.embedders.blueprint import Blueprint
-from earmark.embedders.graph import Graph, Tensor, excerpt
+from earmark.embedders.graph import INT64, Graph, Tensor, excerpt
 
 
 def whole_graph(blueprint: Blueprint, classifier: onnx.ModelProto | None = None) -> onnx.ModelProto:
@@ -11,15 +11,16 @@ def whole_graph(blueprint: Blueprint, classifier: onnx.ModelProto | None = None)
 
     The network takes one piece at a time, so that an hour of windows needs little memory.
     """
-    width, step = sum(blueprint.depths), Graph("piece")
-    piece = step.input("piece", ["piece_samples"]).reshape(1, -1)
+    width, graph = sum(blueprint.depths), Graph("earmark")
+    waveform = graph.input("waveform", ["windows", "samples"])
+    samples, starts, size = _pieces(waveform, blueprint)
+
+    step = Graph("piece", opsets=graph.opsets, functions=graph.functions)
+    start = step.input("start", [1], INT64)
+    piece = step.op("Slice", samples, start, start + size).reshape(1, -1)
     for part in ("front", "network"):
         piece = step.include(onnx.load_from_string(getattr(blueprint, part)), piece, part)
-    body = piece.reshape(width).model("vector", [width])
-
-    graph = Graph("earmark", opsets=step.opsets, functions=step.functions)
-    waveform = graph.input("waveform", ["windows", "samples"])
-    vectors = _pieces(waveform, blueprint).op("Scan", body=body.graph, num_scan_inputs=1)
+    vectors = starts.op("Scan", body=piece.reshape(width).model("vector", [width]).graph, num_scan_inputs=1)
     vectors = vectors.reshape(waveform.length(0), -1, width).mean(1)
     if classifier is None:
         return vectors.model("vectors", ["windows", width])
@@ -37,13 +38,12 @@ def take_apart(model: onnx.ModelProto) -> tuple[bytes, bytes, bytes]:
     )
 
 
-def _pieces(waveform: Tensor, blueprint: Blueprint) -> Tensor:
-    """Each window repeated or divided to lengths that the network takes, as `Embedder.embed` does."""
+def _pieces(waveform: Tensor, blueprint: Blueprint) -> tuple[Tensor, Tensor, Tensor]:
+    """All samples in a row, with each piece's start and their size, cut as `Embedder.embed` cuts them."""
     graph, length = waveform.graph, waveform.length(1)
+    repeats = (length + (blueprint.min_samples - 1)) / length
     count = (length + (blueprint.max_samples - 1)) / blueprint.max_samples
     size = (length / count).op("Max", blueprint.min_samples)
-    ranks, offsets = (graph.op("Range", 0, stop.op("Squeeze"), 1) for stop in (count, size))
-    starts = ranks * (length - size) / (count - 1).op("Max", 1)
-    return waveform.op("Gather", (starts.reshape(-1, 1) + offsets).op("Mod", length), axis=1).reshape(
-        -1, size
-    )
+    rows, ranks = (graph.op("Range", 0, stop.op("Squeeze"), 1) for stop in (waveform.length(0), count))
+    starts = (rows * length * repeats).reshape(-1, 1) + ranks * (length - size) / (count - 1).op("Max", 1)
+    return waveform.op("Tile", graph.join([[1], repeats], 0)).reshape(-1), starts.reshape(-1, 1), size

@@ -5,15 +5,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import onnx
 from numpy.typing import ArrayLike
 
 from earmark.embedders import Session
+from earmark.embedders.graph import Graph
+from earmark.embedders.runtime import GraphError
 from earmark.errors import EarmarkError
 from earmark.files import StrPath, refuse_overwrite
 from earmark.learning.pool import Flags, Floats
 from earmark.project.detecting import Detector
 from earmark.project.portable_file import Description, read_model, write_model
 from earmark.project.predicting import Predictions, predict
+from earmark.store.codec import Codec
 
 if TYPE_CHECKING:
     from earmark.project.project import Project
@@ -40,8 +44,18 @@ def export_model(project: "Project", path: StrPath) -> list[str]:
         weights_sha256=embedder.spec.sha256,
         **vars(project.windowing),
     )
-    write_model(Path(path), description, embedder, detector.classifier.to_onnx())
+    classifier = _after_rounding(detector.classifier.to_onnx(), project.store.vectors.shards().codec)
+    write_model(Path(path), description, embedder, classifier)
     return detector.notes
+
+
+def _after_rounding(classifier: onnx.ModelProto, codec: Codec) -> onnx.ModelProto:
+    """The classifier on vectors rounded as the store rounds them, so that `predict` agrees with `detect`."""
+    graph = Graph("stored")
+    scaled = (graph.input("vectors", ["windows", codec.width]) - codec.centre) / codec.spread
+    step = (scaled.op("Abs").max(1, keep=True) / 127.0).op("Max", 1e-30)
+    rounded = (scaled / step).op("Round") * step * codec.spread + codec.centre
+    return graph.include(classifier, rounded, "taught").model("probabilities", ["windows", "classes"])
 
 
 def load(path: StrPath) -> "Model":
@@ -62,8 +76,8 @@ class Model:
         try:
             self.classifier = Session(classifier)
             outputs = self.predict_proba(np.zeros((1, self.rate_hz))).shape[1]
-        except RuntimeError as error:
-            raise EarmarkError(f"Cannot run {path}: {error}. Upgrade onnxruntime.") from error
+        except GraphError as error:
+            raise EarmarkError(f"Cannot use {path}. {error} Upgrade onnxruntime.") from error
         if outputs != len(self.classes):
             raise EarmarkError(f"The metadata of {path} should name {outputs} classes. Export it again.")
 

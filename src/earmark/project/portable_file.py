@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from earmark.audio import Windowing
 from earmark.embedders import Blueprint, Embedder, EmbedderSpec
-from earmark.embedders.graph import serialised
+from earmark.embedders.graph import OPSET, serialised
 from earmark.embedders.whole_graph import take_apart, whole_graph
 from earmark.errors import EarmarkError
 from earmark.files import whole_file
@@ -61,7 +61,12 @@ class Contents(NamedTuple):
 def write_model(
     path: Path, description: Description, embedder: Embedder, classifier: onnx.ModelProto
 ) -> None:
-    model = whole_graph(embedder.blueprint, classifier)
+    try:
+        model = whole_graph(embedder.blueprint, classifier)
+    except (RuntimeError, onnx.version_converter.ConvertError) as error:
+        raise EarmarkError(
+            f"The embedder's graph cannot be joined to the classifier ({error}). Save it with opset {OPSET}."
+        ) from error
     model.producer_version = version("earmark")
     model.graph.doc_string = json.dumps({name: getattr(embedder.blueprint, name) for name in _LAYOUT})
     entries = {"earmark_format": FORMAT, **description.model_dump(), "graph_sha256": _checksum(model)}
