@@ -25,6 +25,20 @@ _OGG_PAGE_BYTES = 65_307  # at most
 _GAP_S = 0.06  # a smaller jump in the timestamps is rounding; a larger one is lost audio
 
 
+class _Source:
+    """A file as FFmpeg expects it: a seek to where a damaged index points fails, but does not raise."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.read, self.tell, self._seek = file.read, file.tell, file.seek
+        file.seek(0)
+
+    def seek(self, offset: int, whence: int) -> int:
+        try:
+            return self._seek(offset, whence)
+        except OSError:
+            return -1
+
+
 class _Scan(NamedTuple):
     digest: str
     last_packet_frame: int
@@ -75,9 +89,9 @@ class FfmpegDecoder(Decoder):
         self._container.close()
 
     def _open(self) -> None:
-        self._file.seek(0)
+        source: Any = _Source(self._file)
         try:
-            self._container: Any = av.open(self._file, "r", options=self._options, metadata_errors="replace")
+            self._container: Any = av.open(source, "r", options=self._options, metadata_errors="replace")
         except (av.FFmpegError, ValueError) as error:
             raise AudioError(self.path, NOT_AUDIO) from error
         self._stream: Any = next(iter(self._container.streams.audio), None)

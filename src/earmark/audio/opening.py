@@ -25,7 +25,7 @@ def open_audio(path: Path, seek_table: SeekTable | None = None) -> Iterator[tupl
             raise AudioError(path, "it is not a file")
         if not status.st_size:
             raise AudioError(path, "the file is empty (0 bytes); copy it from the recorder again")
-        # Opened by descriptor, the file has no name for FFmpeg to guess a format from.
+        # Opened by descriptor, the file has no name for a decoder to guess its format from.
         with os.fdopen(os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0)), "rb", buffering=0) as file:
             riff = read_riff(file)
             with closing(_decoder(path, file, riff, seek_table)) as decoder:

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -25,7 +26,9 @@ class SndfileDecoder(Decoder):
     def __init__(self, path: Path, file: BinaryIO) -> None:
         self.path = path
         file.seek(0)
-        self._sound = sound = soundfile.SoundFile(file.fileno(), closefd=False)
+        # On Windows, libsndfile need not share Python's table of descriptors.
+        source = file if sys.platform == "win32" else file.fileno()
+        self._sound = sound = soundfile.SoundFile(source, closefd=False)
         self.rate_hz, self.channels, self.comment = sound.samplerate, sound.channels, sound.comment
         self._frames: int = sound.frames
         self.claimed_frames = self._frames
@@ -83,7 +86,6 @@ class SndfileDecoder(Decoder):
 
     def _read(self, frames: int) -> Samples:
         if self._sound.subtype == "PCM_16":  # NumPy converts several times faster than libsndfile
-            samples: Samples = self._sound.read(frames, "int16", always_2d=True).astype(np.float32)
-            samples *= 2**-15
+            samples: Samples = self._sound.read(frames, "int16", always_2d=True) * np.float32(2**-15)
             return samples
         return finite(self._sound.read(frames, "float32", always_2d=True))

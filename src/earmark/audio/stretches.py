@@ -77,7 +77,9 @@ def stretches(path: Path, info: AudioInfo, windowing: Windowing) -> Iterator[Str
             windowing = replace(windowing, window_s=info.duration_s / pieces)
     count, step = windowing.count(info.duration_s), 1
     if windowing.window_s and windowing.hop_s:
-        most = min(_STRETCH_S / windowing.hop_s, _STRETCH_WINDOWS_S / windowing.window_s) * windowing.speed
+        # Opening some containers takes time that grows with their length, so long files are cut less often.
+        stretch_s = min(max(info.duration_s / windowing.speed / 60, _STRETCH_S), _STRETCH_WINDOWS_S)
+        most = min(stretch_s / windowing.hop_s, _STRETCH_WINDOWS_S / windowing.window_s) * windowing.speed
         step = max(1, round(most))
     for first in range(0, count, step):
         stretch = Stretch(path, info.duration_s, windowing, range(first, min(first + step, count)))

@@ -1,13 +1,12 @@
 """Know a recording by its content, so that answers follow it through moves, copies and replacements."""
 
 import json
-import os
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from earmark.audio import AudioError, AudioInfo
+from earmark.audio import AudioError, AudioInfo, blaming
 from earmark.files import whole_file
 from earmark.project.pipeline import File, Pipeline
 from earmark.project.places import describe
@@ -17,10 +16,7 @@ from earmark.store import Recording
 # fingerprint goes on with this mark and a digest of all its audio.
 _WHOLE = "+"
 _ZONE_STEP_NS = 15 * 60 * 10**9
-
-
-class Duplicate(AudioError):
-    """The file's audio is in the project already."""
+COPY = "the same audio as"
 
 
 class Identities:
@@ -91,6 +87,9 @@ class Identities:
         known = alike.get(info.fingerprint)
         if known is None or (len(alike) == 1 and not self._is_elsewhere(known, file, pipeline)):
             return known, info.fingerprint
+        with blaming(file.path):
+            if self._is_elsewhere(known, file, pipeline) and known.path.samefile(file.path):
+                raise _duplicate(file, known)
         whole = _whole(file, pipeline)
         extended = f"{info.fingerprint}{_WHOLE}{whole}"
         known = alike.get(extended, known)
@@ -126,7 +125,7 @@ def _keeps_vectors(known: Recording, file: File) -> bool:
 def _whole(file: File, pipeline: Pipeline) -> str:
     (digest,) = pipeline.whole_fingerprints([file])
     if isinstance(digest, AudioError):
-        raise AudioError(file.path, digest.reason)
+        raise digest
     return digest
 
 
@@ -137,8 +136,8 @@ def _is_untouched(recording: Recording) -> bool:
 
 
 def _verdict(copy: File, original: Recording) -> list[str | int]:
-    return [os.fspath(original.path), original.mtime_ns, original.fingerprint, copy.size, copy.mtime_ns]
+    return [str(original.path), original.mtime_ns, original.fingerprint, copy.size, copy.mtime_ns]
 
 
-def _duplicate(copy: File, original: Recording) -> Duplicate:
-    return Duplicate(copy.path, f"the same audio as {original.path}, which is counted once")
+def _duplicate(copy: File, original: Recording) -> AudioError:
+    return AudioError(copy.path, f"{COPY} {original.path}, which is counted once")
