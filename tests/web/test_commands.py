@@ -15,7 +15,7 @@ def ask(address, path, body=None):
     url = httpx.URL(address).copy_with(path=f"/api/{path}")
     while True:
         reply = httpx.request("POST" if body else "GET", url, json=body, timeout=120, trust_env=False)
-        if reply.status_code != 503:
+        if reply.status_code != 503 and "waiting_for" not in reply.text:
             return reply.raise_for_status().json()
         time.sleep(0.1)
 

@@ -97,7 +97,7 @@ def test_a_stopped_server_loses_no_answer_even_across_a_reload(visitor):
     visitor.saved()
     site.stop()
     visitor.press("2")
-    expect(page.get_by_role("alert")).to_contain_text("keeps your last 1 answer", timeout=30_000)
+    expect(page.get_by_role("alert")).to_contain_text("keeps 1 unsent answer", timeout=30_000)
     site.start()
     expect(page.get_by_role("alert")).to_be_hidden(timeout=30_000)
     clips.append(visitor.clip())

@@ -71,7 +71,7 @@ def spectrogram(
     # The background is smooth across frequency, so that a steady tone is not taken for part of it.
     steady = np.pad(np.median(decibels[:, ::8], axis=1), rows // 10, "edge")
     background = np.median(sliding_window_view(steady, rows // 10 * 2 + 1), axis=1)
-    background = np.maximum(background, max(background.max(), decibels.max() - 40) - _QUIETEST_DB)
+    background = np.maximum(background, max(background.max(), decibels.max() - 10) - _QUIETEST_DB)
     decibels -= (_FLATTENING * background + (1 - _FLATTENING) * np.median(background) - 2)[:, None]
     loudest = np.clip(np.percentile(decibels.max(axis=0), 99), *_RANGE_DB)
     levels = np.clip(decibels[::-1] * (255 / loudest), 0, 255).astype(np.uint8)

@@ -2,7 +2,6 @@
 
 import ipaddress
 import json
-import os
 import re
 import secrets
 import socket
@@ -31,7 +30,9 @@ class Server:
         self._socket = _listen(host, [usual_port, 0] if port is None else [port])
         bound, self.port = self._socket.getsockname()[:2]
         address = ipaddress.ip_address(bound)
-        self._hosts = ["localhost", socket.gethostname()] if address.is_unspecified else [host]
+        self._hosts = [host]
+        if address.is_unspecified:
+            self._hosts = [LOOPBACK if address.version == 4 else "::1", socket.gethostname()]
         self.session = Session(shared=not address.is_loopback)
         names = [*self._hosts, *(f"{name}.local" for name in self._hosts[1:])]
         config = uvicorn.Config(
@@ -55,9 +56,11 @@ class Server:
     def present(self, project: Project) -> None:
         """Put the project on the page, which has been saying that it is not ready."""
         file = project.folder / _REMEMBERED
-        file.unlink(missing_ok=True)
-        with open(file, "x", opener=lambda path, flags: os.open(path, flags, 0o600)) as saved:
-            json.dump({"token": self.token, "port": self.port}, saved)
+        if _recall(project.folder) != (self.token, self.port):
+            file.unlink(missing_ok=True)
+            file.touch(0o600)
+            file.write_text(json.dumps({"token": self.token, "port": self.port}))
+        file.chmod(0o600)  # a copy of the project may have lost this
         self.session.opened = project
 
     def wait(self) -> None:

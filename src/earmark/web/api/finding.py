@@ -8,6 +8,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
+from starlette.requests import ClientDisconnect
 
 from earmark.errors import EarmarkError, UsageError
 from earmark.project.colouring import Colouring, colour
@@ -52,12 +53,12 @@ async def add_example(
             each if each.isalnum() or each in " .-" else "_" for each in PureWindowsPath(name).name
         )
         path = Path(folder, f"example {name[-50:]}".rstrip(" ."))
-        with path.open("wb") as file:
-            async for chunk in request.stream():
-                file.write(chunk)
         try:
+            with path.open("wb") as file:
+                async for chunk in request.stream():
+                    file.write(chunk)
             return await run_in_threadpool(_teach, project, path, class_name(project, label), person)
-        except EarmarkError as error:
+        except (EarmarkError, ClientDisconnect) as error:
             raise UsageError(str(error).replace(str(path), name)) from error
 
 

@@ -15,6 +15,8 @@ routes = APIRouter()
 
 @routes.get("/status")
 def status(session: TheSession) -> Json:
+    if session.opened is None:
+        return {"waiting_for": session.waiting_for}
     project, indexing = session.project, session.indexing
     store, settings = project.store, project.settings
     totals, skipped = session.size(indexing=indexing is not None)

@@ -28,7 +28,7 @@ def answers(
 ) -> Json:
     total, found = review.answers(
         project,
-        label=(label and class_name(project, label)) or None,
+        label=class_name(project, label) if label else None,
         person=person if by_person else None,
         doubted_first=not newest,
         offset=offset,

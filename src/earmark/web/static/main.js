@@ -30,11 +30,26 @@ async function route() {
   leaving.abort();
   const { signal } = (leaving = new AbortController());
   const [wanted, query] = location.hash.slice(1).split("?");
-  const name = TABS.some(({ views }) => views.includes(wanted)) ? wanted : project.classes.length ? "label" : "start";
-  fill(byId("tabs"), TABS.map(({ title, key, views }) => {
-    if (views.includes(name)) document.title = `${title} · ${project.name} · Earmark`;
-    return h("a", { href: link(views[0]), title: `Shift+${key.toUpperCase()}`, "aria-current": views.includes(name) ? "page" : null }, title);
-  }));
+  const name = TABS.some(({ views }) => views.includes(wanted))
+    ? wanted
+    : project.classes.length
+      ? "label"
+      : "start";
+  fill(
+    byId("tabs"),
+    TABS.map(({ title, key, views }) => {
+      if (views.includes(name)) document.title = `${title} · ${project.name} · Earmark`;
+      return h(
+        "a",
+        {
+          href: link(views[0]),
+          title: `Shift+${key.toUpperCase()}`,
+          "aria-current": views.includes(name) ? "page" : null,
+        },
+        title,
+      );
+    }),
+  );
   /** @type {{default: View}} */
   const { default: view } = await import(`./views/${name}.js`);
   if (signal.aborted) return;
@@ -42,9 +57,18 @@ async function route() {
   fill(byId("view"), root);
   byId("view").focus({ preventScroll: true });
   scrollTo(0, 0);
-  if (project.classes.length || WORK_WITHOUT_CLASSES.includes(name)) return view(root, new URLSearchParams(query), signal);
+  if (project.classes.length || WORK_WITHOUT_CLASSES.includes(name))
+    return view(root, new URLSearchParams(query), signal);
   const start = h("a", { class: "button primary", href: link("start") }, "Name a sound");
-  fill(root, h("h1", "unseen", "No classes yet"), empty("First, name what you are listening for", "One sound is enough, and more can be added at any time.", start));
+  fill(
+    root,
+    h("h1", "unseen", "No classes yet"),
+    empty(
+      "First, name what you are listening for",
+      "One sound is enough, and more can be added at any time.",
+      start,
+    ),
+  );
 }
 
 /** @param {unknown} error */
@@ -60,7 +84,8 @@ async function connect() {
       return await refresh();
     } catch (error) {
       const reason = /** @type {Error} */ (error).message;
-      if (byId("view").querySelector("p")?.textContent !== reason) fill(byId("view"), h("h1", "unseen", "Earmark"), empty("Getting ready", reason));
+      if (byId("view").querySelector("p")?.textContent !== reason)
+        fill(byId("view"), h("h1", "unseen", "Earmark"), empty("Getting ready", reason));
       await pause(200);
     }
   }
@@ -72,7 +97,15 @@ addEventListener("beforeunload", (event) => troubles.size && unsent() && event.p
 mountMasthead();
 await connect();
 flush();
-bind("Anywhere", TABS.map(({ title, key, views }) => ({ keys: [`Shift+${key}`], does: `Go to ${title}`, run: () => go(views[0]) })));
+bind(
+  "Anywhere",
+  null,
+  TABS.map(({ title, key, views }) => ({
+    keys: [`Shift+${key}`],
+    does: `Go to ${title}`,
+    run: () => go(views[0]),
+  })),
+);
 if (project.shared && !preferences.person) await askName();
 addEventListener("hashchange", route);
 route();

@@ -26,7 +26,9 @@ export async function request(path, query = {}, options = {}) {
     throw new Unreachable("Earmark is not answering. If it has stopped, run “earmark label” again.");
   });
   if (response.ok) return response;
-  const { detail } = await response.json().catch(() => ({ detail: "Earmark failed. Its terminal says why." }));
+  const { detail } = await response
+    .json()
+    .catch(() => ({ detail: "Earmark failed. Its terminal says why." }));
   throw new (response.status === 403 || response.status >= 500 ? Unreachable : Refusal)(detail);
 }
 
@@ -35,17 +37,29 @@ export const get = async (path, query = {}) => (await request(path, query)).json
 
 /** @param {string} path @param {object} body @returns {Promise<any>} */
 export async function post(path, body = {}) {
-  const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const options = {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  };
   return (await request(path, {}, options)).json();
 }
 
 /** @param {number} ms */
 export const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
 
-/** Why each request that is being repeated has failed. @type {Map<unknown, string>} */
+/**
+ * Why each request that is being repeated has failed.
+ * @type {Map<unknown, string>}
+ */
 export const troubles = new Map();
 
-/** Repeat `attempt` until the server is there. @template T @param {() => Promise<T>} attempt @param {AbortSignal} [signal] */
+/**
+ * Repeat `attempt` until the server is there.
+ * @template T
+ * @param {() => Promise<T>} attempt
+ * @param {AbortSignal} [signal]
+ */
 export async function patiently(attempt, signal) {
   try {
     for (;;) {
@@ -64,8 +78,13 @@ export async function patiently(attempt, signal) {
   }
 }
 
-/** Wrap `load` so that only its newest call resolves: a slow reply never replaces a later one.
- * @template {any[]} A @template T @param {(...args: A) => Promise<T>} load @returns {(...args: A) => Promise<T>} */
+/**
+ * Wrap `load` so that only its newest call resolves: a slow reply never replaces a later one.
+ * @template {any[]} A
+ * @template T
+ * @param {(...args: A) => Promise<T>} load
+ * @returns {(...args: A) => Promise<T>}
+ */
 export function newest(load) {
   let calls = 0;
   return async (...args) => {

@@ -10,7 +10,12 @@ export function fill(element, ...children) {
   element.replaceChildren(...leaves.map((leaf) => (leaf instanceof Node ? leaf : String(leaf))));
 }
 
-/** @template {HTMLElement | SVGElement} E @param {E} element @param {Props} props @param {Child[]} children */
+/**
+ * @template {HTMLElement | SVGElement} E
+ * @param {E} element
+ * @param {Props} props
+ * @param {Child[]} children
+ */
 function dress(element, props, children) {
   for (const [name, value] of Object.entries(props)) {
     if (value === undefined || value === null) continue;
@@ -23,17 +28,29 @@ function dress(element, props, children) {
   return element;
 }
 
-/** @template {keyof HTMLElementTagNameMap} T @param {T} tag @param {Props | string} props A string is a class. @param {Child[]} children */
+/**
+ * @template {keyof HTMLElementTagNameMap} T
+ * @param {T} tag
+ * @param {Props | string} props A string is a class.
+ * @param {Child[]} children
+ */
 export function h(tag, props = {}, ...children) {
   return dress(document.createElement(tag), typeof props === "string" ? { class: props } : props, children);
 }
 
-/** @param {keyof SVGElementTagNameMap} tag @param {Props} props @param {Child[]} children */
+/**
+ * @param {keyof SVGElementTagNameMap} tag
+ * @param {Props} props
+ * @param {Child[]} children
+ */
 export function svg(tag, props, ...children) {
   return dress(document.createElementNS("http://www.w3.org/2000/svg", tag), props, children);
 }
 
-/** A user's text, isolated so that right-to-left writing cannot reorder its neighbours. @param {string} text */
+/**
+ * A user's text, isolated so that right-to-left writing cannot reorder its neighbours.
+ * @param {string} text
+ */
 export const typed = (text) => h("bdi", {}, text);
 
 /** @param {string} id */

@@ -14,27 +14,44 @@ export const DIGITS = [..."123456789"];
 /** @type {Set<{title: string, bindings: Binding[]}>} */
 export const groups = new Set();
 
-/** @param {string} title @param {Binding[]} bindings @param {AbortSignal} [signal] Unbinds them. */
-export function bind(title, bindings, signal) {
+/**
+ * @param {string} title
+ * @param {AbortSignal | null} signal Unbinds them.
+ * @param {Binding[]} bindings Later ones take a key from earlier ones.
+ */
+export function bind(title, signal, bindings) {
   const group = { title, bindings };
   if (signal?.aborted) return;
   groups.add(group);
   signal?.addEventListener("abort", () => groups.delete(group));
 }
 
-/** Digits go by their place on the keyboard, so that Shift+1 is the same key in any layout. @param {KeyboardEvent} event */
+/**
+ * Digits go by their place on the keyboard, so that Shift+1 is the same key in any layout.
+ * @param {KeyboardEvent} event
+ */
 export function nameOf(event) {
+  // Some layouts put these on the digits' keys.
+  if ("/[]".includes(event.key) && !event.metaKey) return event.key;
   const digit = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1];
-  const key = digit ?? (event.key === " " ? "Space" : event.key.length === 1 ? event.key.toLowerCase() : event.key);
-  const shifted = event.shiftKey && (digit !== undefined || /^[a-z]$|../i.test(key));
-  return `${event.ctrlKey || event.metaKey ? "Ctrl+" : ""}${event.altKey ? "Alt+" : ""}${shifted ? "Shift+" : ""}${key}`;
+  const key = digit ?? (event.key === " " ? "Space" : event.key.replace(/^.$/, (sign) => sign.toLowerCase()));
+  const held = [
+    (event.ctrlKey || event.metaKey) && "Ctrl",
+    (event.altKey || event.getModifierState("AltGraph")) && "Alt",
+    event.shiftKey && /^[a-z\d]/i.test(key) && "Shift",
+  ];
+  return [...held.filter(Boolean), key].join("+");
 }
 
-/** Whether the focused control has its own use for this key. @param {EventTarget | null} target @param {string} key */
-function claims(target, key) {
+/**
+ * Whether the focused control has its own use for this key. An empty type-ahead wants only letters.
+ * @param {KeyboardEvent} event
+ * @param {string} key
+ */
+function claims({ target, key: sign }, key) {
   if (!(target instanceof HTMLElement)) return false;
-  if (target instanceof HTMLInputElement && target.dataset.shares) {
-    return target.value !== "" || !new RegExp(target.dataset.shares).test(key);
+  if (target instanceof HTMLInputElement && target.role === "combobox") {
+    return target.value !== "" || key === "Escape" || (/^\p{L}$/u.test(sign) && !key.startsWith("Ctrl+"));
   }
   if (target.matches("input:is([type=text], [type=search], [type=number])")) return true;
   if (target.matches("select, [type=range], [type=radio]") && key.startsWith("Arrow")) return true;
@@ -42,9 +59,10 @@ function claims(target, key) {
 }
 
 addEventListener("keydown", (event) => {
+  if (!event.key || event.defaultPrevented || event.isComposing || document.querySelector("dialog[open]"))
+    return;
   const key = nameOf(event);
-  if (event.defaultPrevented || event.isComposing || document.querySelector("dialog[open]")) return;
-  if (claims(event.target, key)) {
+  if (claims(event, key)) {
     if (key === "Escape") /** @type {HTMLElement} */ (event.target).blur();
     return;
   }
@@ -55,6 +73,11 @@ addEventListener("keydown", (event) => {
 });
 
 // A button that was clicked gives up the focus, so that Space replays the clip and does not press it again.
-addEventListener("click", (event) => {
-  if (event.detail && document.activeElement?.matches("button, a")) /** @type {HTMLElement} */ (document.activeElement).blur();
-});
+addEventListener(
+  "click",
+  (event) => {
+    if (event.detail && document.activeElement?.matches("button, a"))
+      /** @type {HTMLElement} */ (document.activeElement).blur();
+  },
+  true,
+);

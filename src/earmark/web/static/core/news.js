@@ -10,7 +10,10 @@ export const changed = (topic) => news.dispatchEvent(new Event(topic));
 /** @param {Topic} topic @param {() => unknown} listener @param {AbortSignal} [signal] */
 export const on = (topic, listener, signal) => news.addEventListener(topic, listener, { signal });
 
-/** Run `draw` now, and again on each change. @type {typeof on} */
+/**
+ * Run `draw` now, and again on each change.
+ * @type {typeof on}
+ */
 export function follow(topic, draw, signal) {
   draw();
   on(topic, draw, signal);

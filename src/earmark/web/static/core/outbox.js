@@ -8,7 +8,10 @@ const prefix = `earmark:${token.slice(0, 8)}:outbox:`;
 let last = 0;
 let sent = Promise.resolve();
 
-const waiting = () => Object.keys(localStorage).filter((name) => name.startsWith(prefix)).sort();
+const waiting = () =>
+  Object.keys(localStorage)
+    .filter((name) => name.startsWith(prefix))
+    .sort();
 
 export const unsent = () => waiting().length;
 

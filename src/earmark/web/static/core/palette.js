@@ -10,7 +10,11 @@ export function rgb(name) {
   return channels.slice(0, 3).map(Number);
 }
 
-/** The colour at `position`, from 0 to 1, along evenly spaced `stops`. @param {number[][]} stops @param {number} position */
+/**
+ * The colour at `position`, from 0 to 1, along evenly spaced `stops`.
+ * @param {number[][]} stops
+ * @param {number} position
+ */
 export function blend(stops, position) {
   const place = Math.min(Math.max(position, 0), 0.9999) * (stops.length - 1);
   const [from, to] = stops.slice(Math.floor(place));
@@ -22,5 +26,8 @@ export const HUES = 9;
 /** @param {number} index */
 export const hueName = (index) => `--hue-${index % HUES}`;
 
-/** A style that colours an element as the class or site at `index`. @param {number} index */
+/**
+ * A style that colours an element as the class or site at `index`.
+ * @param {number} index
+ */
 export const hue = (index) => ({ "--hue": `var(${hueName(index)})` });

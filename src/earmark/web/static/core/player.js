@@ -37,6 +37,9 @@ export function play(sound, playhead, { from = 0, to = 1, loop = false } = {}) {
   source.connect(context.destination);
   source.start();
   const frames = [from, to].map((at) => ({ translate: `${at * 100}%`, opacity: 1 }));
-  const sweep = playhead.animate(frames, { duration: sound.duration * 1000, iterations: loop ? Infinity : 1 });
+  const sweep = playhead.animate(frames, {
+    duration: sound.duration * 1000,
+    iterations: loop ? Infinity : 1,
+  });
   source.onended = () => sweep.cancel();
 }

@@ -1,13 +1,14 @@
 // What every view shares: the project's status, the user's preferences, and the way to other views.
 
-import { get, token } from "./api.js";
+import { get, token, Unreachable } from "./api.js";
 import { changed } from "./news.js";
 
 /** @import { Status } from "./types.js" */
 
 export const project = /** @type {Status} */ ({});
 
-const classList = () => JSON.stringify([project.exclusive, project.classes?.map(({ id, name }) => [id, name])]);
+const classList = () =>
+  JSON.stringify([project.exclusive, project.classes?.map(({ id, name }) => [id, name])]);
 
 /** @param {Status} status */
 export function adopt(status) {
@@ -17,10 +18,24 @@ export function adopt(status) {
   changed("status");
 }
 
-export const refresh = async () => adopt(await get("status"));
+export async function refresh() {
+  const status = await get("status");
+  if (status.waiting_for) throw new Unreachable(status.waiting_for);
+  adopt(status);
+}
 
 const stored = `earmark:${token.slice(0, 8)}:preferences`;
-const defaults = { person: "", theme: "", loop: false, speed: 1, contrast: 0, context: 1, low_hz: 0, high_hz: 0, guess: false };
+const defaults = {
+  person: "",
+  theme: "",
+  loop: false,
+  speed: 1,
+  contrast: 0,
+  context: 1,
+  low_hz: 0,
+  high_hz: 0,
+  guess: false,
+};
 
 /** @type {typeof defaults} */
 export const preferences = { ...defaults, ...JSON.parse(localStorage.getItem(stored) ?? "{}") };

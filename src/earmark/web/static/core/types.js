@@ -32,7 +32,7 @@
  * @property {number} skipped
  * @property {string | null} note
  * @property {string | null} failure Why indexing stopped.
- * @property {{files_done: number, files_total: number, hours_done: number, hours_total: number} | null} indexing
+ * @property {Record<"files_done" | "files_total" | "hours_done" | "hours_total", number> | null} indexing
  */
 
 /**

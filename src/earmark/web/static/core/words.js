@@ -16,7 +16,11 @@ export function length(hours) {
   return hours >= 1 / 60 ? `${number(hours * 60)} min` : `${number(hours * 3600)} s`;
 }
 
-/** A place in a recording, as 1:05 or 2:01:05.5. @param {number} seconds @param {number} digits */
+/**
+ * A place in a recording, as 1:05 or 2:01:05.5.
+ * @param {number} seconds
+ * @param {number} digits
+ */
 export function offset(seconds, digits = 1) {
   const rounded = Number(seconds.toFixed(digits));
   const minutes = Math.floor(rounded / 60);
@@ -30,5 +34,8 @@ export const hertz = (hz) => (hz >= 1000 ? `${number(hz / 1000, 1)} kHz` : `${nu
 
 const DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
 
-/** The time on the recorder's own clock, whatever this computer's zone. @param {string} iso */
+/**
+ * The time on the recorder's own clock, whatever this computer's zone.
+ * @param {string} iso
+ */
 export const clock = (iso) => `${DAY.format(new Date(iso.slice(0, 10)))}, ${iso.slice(11, 19)}`;

@@ -8,10 +8,22 @@ import { preferences } from "../core/state.js";
 /** @param {Stretch} clip */
 export const stretchOf = ({ recording, start_s, end_s }) => ({ recording, start_s, end_s });
 
-/** @param {Stretch & {reason?: string}} clip @param {Said} said @param {string} purpose @returns {string} The answer's key. */
+/**
+ * @param {Stretch & {reason?: string}} clip
+ * @param {Said} said
+ * @param {string} purpose
+ * @returns {string} The answer's key.
+ */
 export function give(clip, said, purpose) {
   const key = newKey();
-  send("answers", { ...stretchOf(clip), ...said, reason: clip.reason, purpose, person: preferences.person, key });
+  send("answers", {
+    ...stretchOf(clip),
+    ...said,
+    reason: clip.reason,
+    purpose,
+    person: preferences.person,
+    key,
+  });
   return key;
 }
 

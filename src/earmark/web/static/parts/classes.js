@@ -18,7 +18,13 @@ async function edit(path, body = {}) {
 
 /** @param {SoundClass} sound */
 async function rename({ id, name }) {
-  const field = h("input", { type: "text", dir: "auto", value: name, required: true, "aria-label": "New name" });
+  const field = h("input", {
+    type: "text",
+    dir: "auto",
+    value: name,
+    required: true,
+    "aria-label": "New name",
+  });
   const answered = ask(["Rename ", typed(name)], field, { confirm: "Rename" });
   field.select();
   if (await answered) await edit(`/${id}/rename`, { name: field.value });
@@ -28,7 +34,10 @@ async function rename({ id, name }) {
 async function merge({ id, name }) {
   const others = classOptions().filter(([other]) => other !== id);
   let into = others[0][0];
-  const content = [menu("Into", others, into, (chosen) => (into = chosen)), h("p", "soft", "Its answers will count for that class. A merge cannot be undone.")];
+  const content = [
+    menu("Into", others, into, (chosen) => (into = chosen)),
+    h("p", "soft", "Its answers will count for that class. A merge cannot be undone."),
+  ];
   if (await ask(["Merge ", typed(name)], content, { confirm: "Merge" })) await edit(`/${id}/merge`, { into });
 }
 
@@ -41,10 +50,18 @@ async function remove({ id, name }) {
 /** @param {AbortSignal} signal */
 export function classEditor(signal) {
   const list = h("ul", "classes");
-  const name = h("input", { type: "text", class: "grow", dir: "auto", placeholder: "tawny owl", "aria-label": "A new class", autocomplete: "off" });
+  const name = h("input", {
+    type: "text",
+    class: "grow",
+    dir: "auto",
+    placeholder: "tawny owl",
+    "aria-label": "A new class",
+    autocomplete: "off",
+  });
   const exclusive = h("input", { type: "checkbox" });
   const rule = h("label", {}, exclusive, "Every clip is exactly one of these");
-  exclusive.onchange = () => edit("/rule", { exclusive: exclusive.checked }).finally(() => (exclusive.checked = project.exclusive));
+  exclusive.onchange = () =>
+    edit("/rule", { exclusive: exclusive.checked }).finally(() => (exclusive.checked = project.exclusive));
 
   async function add() {
     const typedName = name.value.trim();
@@ -55,25 +72,47 @@ export function classEditor(signal) {
 
   // A pasted column of names adds them all.
   name.onpaste = (event) => {
-    const names = event.clipboardData?.getData("text").split(/[\r\n]+/).filter((line) => line.trim()) ?? [];
+    const names =
+      event.clipboardData
+        ?.getData("text")
+        .split(/[\r\n]+/)
+        .filter((line) => line.trim()) ?? [];
     if (names.length < 2) return;
     event.preventDefault();
     edit("", { names });
   };
 
-  follow("classes", () => {
-    const { classes } = project;
-    /** @param {string} label @param {(sound: SoundClass) => unknown} act @param {SoundClass} sound */
-    const action = (label, act, sound) => button(label, () => act(sound), { class: "quiet", "aria-label": `${label} ${sound.name}` });
-    fill(list, classes.map((sound, i) =>
-      h("li", { style: classHue(sound.id) },
-        DIGITS[i] ? keycap(DIGITS[i]) : h("span", "dot"),
-        h("span", "grow", typed(sound.name)),
-        action("Rename", rename, sound), classes.length > 1 && action("Merge", merge, sound), action("Remove", remove, sound))));
-    list.hidden = !classes.length;
-    rule.hidden = classes.length < 2 && !project.exclusive;
-    exclusive.checked = project.exclusive;
-    name.placeholder = classes.length ? "Another sound, or Enter to start" : "A sound, such as tawny owl";
-  }, signal);
+  follow(
+    "classes",
+    () => {
+      const { classes } = project;
+      /**
+       * @param {string} label
+       * @param {(sound: SoundClass) => unknown} act
+       * @param {SoundClass} sound
+       */
+      const action = (label, act, sound) =>
+        button(label, () => act(sound), { class: "quiet", "aria-label": `${label} ${sound.name}` });
+      fill(
+        list,
+        classes.map((sound, i) =>
+          h(
+            "li",
+            { style: classHue(sound.id) },
+            DIGITS[i] ? keycap(DIGITS[i]) : h("span", "dot"),
+            h("span", "grow", typed(sound.name)),
+            action("Rename", rename, sound),
+            classes.length > 1 && action("Merge", merge, sound),
+            action("Remove", remove, sound),
+          ),
+        ),
+      );
+      list.hidden = !classes.length;
+      rule.hidden = classes.length < 2 && !project.exclusive;
+      exclusive.checked = project.exclusive;
+      name.placeholder = classes.length ? "Another sound, or Enter to start" : "A sound, such as tawny owl";
+    },
+    signal,
+  );
   return card("Classes", form(add, name, h("button", {}, "Add")), list, rule);
 }

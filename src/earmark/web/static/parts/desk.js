@@ -24,20 +24,29 @@ const TRAIL_LENGTH = 10;
 /** @param {Clip} a @param {Clip} b */
 const same = (a, b) => a.recording === b.recording && a.start_s === b.start_s && a.claim === b.claim;
 
-/** The marked part of a scene's picture, small. @param {Scene} scene */
+/**
+ * The marked part of a scene's picture, small.
+ * @param {Scene} scene
+ */
 function keepsake({ clip, view, picture }, canvas = h("canvas", { width: 200, height: 92 })) {
   if (!picture) return canvas;
   const source = picture.paint();
   const [left, right] = [Math.max(clip.start_s, view.start_s), Math.min(clip.end_s, view.end_s)].map(
-    (at) => ((at - view.start_s) / (view.end_s - view.start_s)) * source.width);
-  canvas.getContext("2d")?.drawImage(source, left, 0, right - left, source.height, 0, 0, canvas.width, canvas.height);
+    (at) => ((at - view.start_s) / (view.end_s - view.start_s)) * source.width,
+  );
+  canvas
+    .getContext("2d")
+    ?.drawImage(source, left, 0, right - left, source.height, 0, 0, canvas.width, canvas.height);
   return canvas;
 }
 
 export class Desk {
   /** @type {Given[]} */
   #given = [];
-  /** Scenes that an undo pushed off the stage; they come back first. @type {Scene[]} */
+  /**
+   * Scenes that an undo pushed off the stage; they come back first.
+   * @type {Scene[]}
+   */
   #returned = [];
   /** @type {Promise<Scene | null>} */
   #ahead;
@@ -56,29 +65,45 @@ export class Desk {
     this.source = source;
     this.stage = new Stage(signal);
     const skippable = source.queue === "label" || source.queue === "suggestions";
-    this.pad = new Pad(signal, (said) => this.#answer(said),
+    this.pad = new Pad(
+      signal,
+      (said) => this.#answer(said),
       skippable && button("Skip", () => this.#skip(), { class: "quiet", key: "S" }),
       button("Undo", () => this.#undo(), { class: "quiet", key: "Z" }),
-      (this.extras = h("div", "row grow end")));
+      (this.extras = h("div", "row grow end")),
+    );
     this.working = h("div", "stack", this.stage.element, this.pad.element);
     this.idle = h("div", { hidden: true });
     this.finished = finished;
     this.element = h("div", "stack", this.working, this.idle, this.#trail, this.#spoken);
-    bind("Answer", [{ keys: ["z", "Ctrl+z"], does: "Undo", run: () => this.#undo() }], signal);
+    bind("Answer", signal, [{ keys: ["z", "Ctrl+z"], does: "Undo", run: () => this.#undo() }]);
     this.pad.words.push(["undo", () => this.#undo()]);
     if (skippable) {
-      bind("Answer", [{ keys: ["s"], does: "Skip", run: () => this.#skip() }], signal);
+      bind("Answer", signal, [{ keys: ["s"], does: "Skip", run: () => this.#skip() }]);
       this.pad.words.push(["skip", () => this.#skip()]);
     }
-    on("theme", () => this.#given.forEach(({ scene, card }) => keepsake(scene, card.querySelector("canvas") ?? undefined)), signal);
+    on(
+      "theme",
+      () =>
+        this.#given.forEach(({ scene, card }) => keepsake(scene, card.querySelector("canvas") ?? undefined)),
+      signal,
+    );
     this.#ahead = this.#fetch();
     this.#advance().then(() => {
-      if (project.classes.length > DIGITS.length && !this.stage.scene?.clip.claim && matchMedia("(pointer: fine)").matches) this.pad.type();
+      if (
+        project.classes.length > DIGITS.length &&
+        !this.stage.scene?.clip.claim &&
+        matchMedia("(pointer: fine)").matches
+      )
+        this.pad.type();
       if (!allowed()) toast("Press Space to hear the first clip. The rest play by themselves.");
     });
   }
 
-  /** The server picks a clip only once it has every answer so far. @param {Clip[]} keep */
+  /**
+   * The server picks a clip only once it has every answer so far.
+   * @param {Clip[]} keep
+   */
   async #fetch(...keep) {
     await flush();
     const asked = { ...this.source, person: preferences.person, keep: keep.map(stretchOf) };
@@ -119,13 +144,21 @@ export class Desk {
     this.pad.askAbout(scene.clip.claim);
     this.stage.show(scene);
     const last = this.#given.at(-1);
-    fill(this.#spoken, last && ["Answered ", tags(last.said), ". "], `Next: ${scene.clip.site ?? "a clip"} at ${offset(scene.clip.start_s)}.`);
+    fill(
+      this.#spoken,
+      last && ["Answered ", tags(last.said), ". "],
+      `Next: ${scene.clip.site ?? "a clip"} at ${offset(scene.clip.start_s)}.`,
+    );
   }
 
   #rest() {
     [this.working.hidden, this.idle.hidden] = [true, false];
     if (this.#refusal) fill(this.idle, empty("No clip to ask about", this.#refusal));
-    else if (project.indexing) fill(this.idle, empty("Listening to your recordings", "The next clip appears here as soon as it is indexed."));
+    else if (project.indexing)
+      fill(
+        this.idle,
+        empty("Listening to your recordings", "The next clip appears here as soon as it is indexed."),
+      );
     else if (!this.finished.isConnected) fill(this.idle, this.finished);
   }
 
@@ -134,7 +167,10 @@ export class Desk {
     const { scene } = this.stage;
     if (!scene) return;
     const key = give(scene.clip, said, this.source.queue);
-    this.#given = [...this.#given.slice(-UNDO_DEPTH), { scene, said, key, card: h("li", {}, keepsake(scene), tags(said)) }];
+    this.#given = [
+      ...this.#given.slice(-UNDO_DEPTH),
+      { scene, said, key, card: h("li", {}, keepsake(scene), tags(said)) },
+    ];
     this.#advance();
     this.#drawTrail();
   }
@@ -154,6 +190,12 @@ export class Desk {
   }
 
   #drawTrail() {
-    fill(this.#trail, this.#given.slice(-TRAIL_LENGTH).reverse().map(({ card }) => card));
+    fill(
+      this.#trail,
+      this.#given
+        .slice(-TRAIL_LENGTH)
+        .reverse()
+        .map(({ card }) => card),
+    );
   }
 }

@@ -23,21 +23,43 @@ const MEASURES = [
 
 /** @param {Figure} [figure] */
 const bar = (figure) =>
-  h("div", "interval", typeof figure?.value === "number" && [
-    h("i", { style: { left: percent(figure.low), width: percent(figure.high - figure.low) } }),
-    h("b", { style: { left: percent(figure.value) } }),
-  ]);
+  h(
+    "div",
+    "interval",
+    typeof figure?.value === "number" && [
+      h("i", { style: { left: percent(figure.low), width: percent(figure.high - figure.low) } }),
+      h("b", { style: { left: percent(figure.value) } }),
+    ],
+  );
 
 /** @param {Estimate | null} estimate */
 export const estimates = (estimate) =>
-  h("ul", "estimates", MEASURES.map(([key, title, meaning, drawn]) =>
-    h("li", {},
-      h("div", {}, h("h3", {}, title), h("p", "soft small", meaning)),
-      h("div", {}, drawn && bar(estimate?.[key])),
-      h("div", "figure", h("strong", {}, estimate?.[key].text ?? "–"), h("p", "soft small figures", estimate?.[key].interval)))));
+  h(
+    "ul",
+    "estimates",
+    MEASURES.map(([key, title, meaning, drawn]) =>
+      h(
+        "li",
+        {},
+        h("div", {}, h("h3", {}, title), h("p", "soft small", meaning)),
+        h("div", {}, drawn && bar(estimate?.[key])),
+        h(
+          "div",
+          "figure",
+          h("strong", {}, estimate?.[key].text ?? "–"),
+          h("p", "soft small figures", estimate?.[key].interval),
+        ),
+      ),
+    ),
+  );
 
 /** @param {{answers: number, estimate: Estimate}} forecast */
 export function forecast({ answers, estimate }) {
-  const expected = MEASURES.slice(0, 2).filter(([key]) => estimate[key].value !== null).map(([key]) => `${key} ${estimate[key].interval}`);
-  return expected.length > 0 && h("p", "soft small", `After another ${count(answers, "answer")}, expect about: ${expected.join(", ")}.`);
+  const expected = MEASURES.slice(0, 2)
+    .filter(([key]) => estimate[key].value !== null)
+    .map(([key]) => `${key} ${estimate[key].interval}`);
+  return (
+    expected.length > 0 &&
+    h("p", "soft small", `After another ${count(answers, "answer")}, expect about: ${expected.join(", ")}.`)
+  );
 }

@@ -13,7 +13,8 @@ import { card, classOptions, form, menu, toast } from "./widgets.js";
 const fetchNames = newest(get);
 
 /** @param {string} title @param {string} text @param {Child[]} content */
-const way = (title, text, ...content) => h("div", "stack tight way", h("h3", {}, title), h("p", "soft small", text), ...content);
+const way = (title, text, ...content) =>
+  h("div", "stack tight way", h("h3", {}, title), h("p", "soft small", text), ...content);
 
 /** @param {AbortSignal} signal */
 export function finder(signal) {
@@ -21,15 +22,28 @@ export function finder(signal) {
   const picker = h("div");
 
   const names = h("datalist", { id: "sound-names" });
-  const word = h("input", { type: "text", class: "grow", list: "sound-names", required: true, placeholder: "owl, siren, drill…", "aria-label": "A sound's name" });
+  const word = h("input", {
+    type: "text",
+    class: "grow",
+    list: "sound-names",
+    required: true,
+    placeholder: "owl, siren, drill…",
+    "aria-label": "A sound's name",
+  });
   word.oninput = async () => {
     /** @type {string[]} */
     const known = await fetchNames("sound-names", { text: word.value });
-    fill(names, known.map((name) => h("option", { value: name })));
+    fill(
+      names,
+      known.map((name) => h("option", { value: name })),
+    );
   };
 
-  const byName = way("By name", "The embedder already knows some hundreds of everyday sounds.",
-    form(() => go("grid", { name: word.value, label: target }), word, names, h("button", {}, "Search")));
+  const byName = way(
+    "By name",
+    "The embedder already knows some hundreds of everyday sounds.",
+    form(() => go("grid", { name: word.value, label: target }), word, names, h("button", {}, "Search")),
+  );
   byName.hidden = true;
   get("sound-names").then((known) => (byName.hidden = !known.length));
 
@@ -45,28 +59,59 @@ export function finder(signal) {
 
   const file = h("input", { type: "file", class: "unseen", accept: "audio/*,.wav,.flac,.ogg,.opus,.m4a" });
   file.onchange = () => upload(file.files?.[0]).finally(() => (file.value = ""));
-  const drop = h("label", "drop", icon("upload"), "Drop a file here, or choose one", file);
+  const invitation = h("span");
+  const drop = h("label", "drop", icon("upload"), invitation, file);
   addEventListener("dragover", (event) => event.preventDefault(), { signal });
-  addEventListener("drop", (event) => {
-    event.preventDefault();
-    upload(event.dataTransfer?.files[0]);
-  }, { signal });
+  addEventListener(
+    "drop",
+    (event) => {
+      event.preventDefault();
+      upload(event.dataTransfer?.files[0]);
+    },
+    { signal },
+  );
 
-  const ways = h("fieldset", "stack",
+  const ways = h(
+    "fieldset",
+    "stack",
     picker,
     byName,
-    way("From a file", "A short recording of the sound, from anywhere.", drop));
+    way("From a file", "A short recording of the sound, from anywhere.", drop),
+  );
 
-  follow("classes", () => {
-    if (!project.classes.some(({ id }) => id === target)) target = project.classes[0]?.id ?? 0;
-    picker.hidden = project.classes.length < 2;
-    fill(picker, menu("An example of", classOptions(), target, (id) => (target = id)));
-    ways.disabled = !target;
-  }, signal);
+  follow(
+    "classes",
+    () => {
+      if (!project.classes.some(({ id }) => id === target)) target = project.classes[0]?.id ?? 0;
+      picker.hidden = project.classes.length < 2;
+      fill(
+        picker,
+        menu("An example of", classOptions(), target, (id) => (target = id)),
+      );
+      ways.disabled = !target;
+      fill(invitation, target ? "Drop a file here, or choose one" : "Name a class first");
+    },
+    signal,
+  );
 
-  return card("Find a first example",
-    h("p", "soft", "Optional. Earmark tours the recordings until you hear your sound, but a very rare one turns up sooner with a lead."),
+  return card(
+    "Find a first example",
+    h(
+      "p",
+      "soft",
+      "Optional. Earmark tours the recordings until you hear your sound, ",
+      "but a very rare one turns up sooner with a lead.",
+    ),
     ways,
-    way("By looking", "If you know where it is, or would know it when you saw it.",
-      h("div", "row", h("a", { class: "button", href: link("recordings") }, "Browse recordings"), h("a", { class: "button", href: link("explore") }, "Explore the map"))));
+    way(
+      "By looking",
+      "If you know where it is, or would know it when you saw it.",
+      h(
+        "div",
+        "row",
+        h("a", { class: "button", href: link("recordings") }, "Browse recordings"),
+        h("a", { class: "button", href: link("explore") }, "Explore the map"),
+      ),
+    ),
+  );
 }

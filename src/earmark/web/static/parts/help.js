@@ -9,7 +9,10 @@ const SIGNS = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: 
 
 /** @param {string} key */
 const spell = (key) =>
-  key.split(/\+(?=.)/).map((part) => SIGNS[part] ?? (part.length === 1 ? part.toUpperCase() : part)).join(" ");
+  key
+    .split(/\+(?=.)/)
+    .map((part) => SIGNS[part] ?? (part.length === 1 ? part.toUpperCase() : part))
+    .join(" ");
 
 export function showHelp() {
   const all = [...groups].reverse();
@@ -19,8 +22,27 @@ export function showHelp() {
       const [key] = binding.keys;
       return binding === all.flatMap((group) => group.bindings).find(({ keys }) => keys.includes(key));
     });
-    return h("section", {}, h("h3", {}, title), h("dl", {}, live.map(({ keys, shown = keys, does }) =>
-      h("div", {}, h("dt", {}, does), h("dd", {}, shown.map((key) => (key === "…" ? key : h("kbd", {}, spell(key)))))))));
+    return h(
+      "section",
+      {},
+      h("h3", {}, title),
+      h(
+        "dl",
+        {},
+        live.map(({ keys, shown = keys, does }) =>
+          h(
+            "div",
+            {},
+            h("dt", {}, does),
+            h(
+              "dd",
+              {},
+              shown.map((key) => (key === "…" ? key : h("kbd", {}, spell(key)))),
+            ),
+          ),
+        ),
+      ),
+    );
   });
   return ask("Keys", h("div", "keys", sections), { wide: true });
 }

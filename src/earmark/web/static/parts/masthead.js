@@ -16,19 +16,36 @@ const darkSystem = matchMedia("(prefers-color-scheme: dark)");
 function drawSaving() {
   const { indexing, answers } = project;
   const [trouble = ""] = troubles.values();
-  const done = indexing && (indexing.hours_total ? `Indexing ${share(indexing.hours_done / indexing.hours_total)}` : "Indexing");
-  const text = trouble ? "Reconnecting" : [done, answers && `${count(answers, "answer")} saved`].filter(Boolean).join(" · ");
+  const done =
+    indexing &&
+    (indexing.hours_total ? `Indexing ${share(indexing.hours_done / indexing.hours_total)}` : "Indexing");
+  const text = trouble
+    ? "Reconnecting"
+    : [done, answers && `${count(answers, "answer")} saved`].filter(Boolean).join(" · ");
   fill(byId("saving"), text && [h("span", "dot"), h("span", "figures", text)]);
   byId("saving").className = trouble || indexing ? "waiting" : "";
-  const kept = unsent() ? ` This browser keeps your last ${count(unsent(), "answer")}, and will send each once it can.` : " Nothing is lost.";
+  const kept = unsent()
+    ? ` This browser keeps ${count(unsent(), "unsent answer")} until then.`
+    : " Nothing is lost.";
   const banner = byId("offline");
   banner.hidden = !trouble;
   if (banner.textContent !== trouble + kept) banner.textContent = trouble + kept;
 }
 
 export async function askName() {
-  const name = h("input", { type: "text", dir: "auto", maxlength: 80, value: preferences.person, required: project.shared, "aria-label": "Your name" });
-  const why = h("p", "soft", "Your name is saved with each answer, so that a team can share the work and compare notes.");
+  const name = h("input", {
+    type: "text",
+    dir: "auto",
+    maxlength: 80,
+    value: preferences.person,
+    required: project.shared,
+    "aria-label": "Your name",
+  });
+  const why = h(
+    "p",
+    "soft",
+    "Your name is saved with each answer, so that a team can share the work and compare notes.",
+  );
   if (await ask("Who is listening?", [why, name], { confirm: "Save" })) prefer({ person: name.value.trim() });
   drawTools();
 }
@@ -46,10 +63,20 @@ function applyTheme() {
 
 function drawTools() {
   const { person } = preferences;
-  fill(byId("tools"),
-    button([icon("person"), person && h("span", "cut", typed(person))], askName, { class: "quiet", "aria-label": `Your name: ${person || "not given"}`, title: "Your name" }),
-    button(icon("theme"), switchTheme, { class: "quiet", "aria-label": "Switch between light and dark", title: "Light or dark (T)" }),
-    button(h("kbd", {}, "?"), showHelp, { class: "quiet", "aria-label": "Keys", title: "Keys (?)" }));
+  fill(
+    byId("tools"),
+    button([icon("person"), person && h("span", "cut", typed(person))], askName, {
+      class: "quiet",
+      "aria-label": `Your name: ${person || "not given"}`,
+      title: "Your name",
+    }),
+    button(icon("theme"), switchTheme, {
+      class: "quiet",
+      "aria-label": "Switch between light and dark",
+      title: "Light or dark (T)",
+    }),
+    button(h("kbd", {}, "?"), showHelp, { class: "quiet", "aria-label": "Keys", title: "Keys (?)" }),
+  );
 }
 
 export function mountMasthead() {
@@ -59,7 +86,7 @@ export function mountMasthead() {
   on("status", drawSaving);
   on("outbox", drawSaving);
   on("trouble", drawSaving);
-  bind("Anywhere", [
+  bind("Anywhere", null, [
     { keys: ["?"], does: "These keys", run: showHelp },
     { keys: ["t"], does: "Light or dark", run: switchTheme },
   ]);

@@ -8,7 +8,10 @@ import { preferences } from "../core/state.js";
 
 /** @import { Spectrogram, Stretch } from "../core/types.js" */
 
-/** A pixel for each level, made once for each theme and contrast. @type {Map<number, Uint32Array>} */
+/**
+ * A pixel for each level, made once for each theme and contrast.
+ * @type {Map<number, Uint32Array>}
+ */
 const inks = new Map();
 on("theme", () => inks.clear());
 
@@ -17,7 +20,10 @@ function ink() {
   let pixels = inks.get(contrast);
   if (!pixels) {
     const stops = [0, 1, 2, 3, 4, 5].map((stop) => rgb(`--heat-${stop}`));
-    const levels = Array.from({ length: 256 }, (_, level) => [...blend(stops, (level / 255) * 1.3 ** contrast), 255]);
+    const levels = Array.from({ length: 256 }, (_, level) => [
+      ...blend(stops, (level / 255) * 1.3 ** contrast),
+      255,
+    ]);
     inks.set(contrast, (pixels = new Uint32Array(Uint8Array.from(levels.flat()).buffer)));
   }
   return pixels;

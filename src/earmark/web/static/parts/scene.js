@@ -22,7 +22,12 @@ export const longest = () => 30 * Math.max(1, project.speed);
 
 export const settings = () => `${preferences.speed} ${preferences.low_hz} ${preferences.high_hz}`;
 
-/** A stretch of the clip's recording, moved if need be to lie inside it. @param {Clip} clip @param {number} start @param {number} span */
+/**
+ * A stretch of the clip's recording, moved if need be to lie inside it.
+ * @param {Clip} clip
+ * @param {number} start
+ * @param {number} span
+ */
 export function within({ recording, duration_s }, start, span) {
   const start_s = Math.max(0, Math.min(start, duration_s - span));
   return { recording, start_s, end_s: Math.min(start_s + span, duration_s) };
@@ -35,17 +40,29 @@ export function around(clip, context = preferences.context) {
   return within(clip, clip.start_s - Math.max(0, span - length) / 2, span);
 }
 
-/** The part of the clip that is in view, or the whole view if none is. @param {Stretch} clip @param {Stretch} view */
+/**
+ * The part of the clip that is in view, or the whole view if none is.
+ * @param {Stretch} clip
+ * @param {Stretch} view
+ */
 export function audible(clip, view) {
   const [start_s, end_s] = [Math.max(clip.start_s, view.start_s), Math.min(clip.end_s, view.end_s)];
   return end_s - start_s > 1e-3 ? { ...view, start_s, end_s } : view;
 }
 
-/** @param {Clip} clip @param {AbortSignal} signal @param {Stretch} view @returns {Promise<Scene>} */
+/**
+ * @param {Clip} clip
+ * @param {AbortSignal} signal
+ * @param {Stretch} view
+ * @returns {Promise<Scene>}
+ */
 export async function prepare(clip, signal, view = around(clip)) {
   const scene = { clip, view, made: settings() };
   const load = () =>
-    Promise.all([Picture.fetch(view, { rows: 256, columns: 900 }), fetchSound(audible(clip, view), preferences.speed)]);
+    Promise.all([
+      Picture.fetch(view, { rows: 256, columns: 900 }),
+      fetchSound(audible(clip, view), preferences.speed),
+    ]);
   try {
     const [picture, sound] = await patiently(load, signal);
     signal.throwIfAborted();

@@ -31,10 +31,13 @@ export class Stage {
   /** @param {AbortSignal} signal @param {{compact?: boolean}} options */
   constructor(signal, { compact = false } = {}) {
     this.signal = signal;
-    this.element = h("section", { class: "stage", "aria-label": "Clip", "aria-busy": true },
+    this.element = h(
+      "section",
+      { class: "stage", "aria-label": "Clip", "aria-busy": true },
       h("div", "row apart place", this.#place, this.aside),
       h("div", "plot", this.#hertz, this.picture, this.#seconds),
-      transport(this, signal, compact));
+      transport(this, signal, compact),
+    );
     this.ticks = compact ? 3 : 8;
     this.picture.onclick = (event) => this.playFrom(event.offsetX / this.picture.clientWidth);
     on("theme", () => this.scene?.picture?.paint(), signal);
@@ -55,12 +58,24 @@ export class Stage {
     this.#turn++;
     this.element.ariaBusy = "false";
     this.element.dataset.clip = `${clip.recording} ${clip.start_s} ${clip.end_s}`;
-    this.picture.ariaLabel = fault ?? `Spectrogram of ${clip.file} from ${offset(view.start_s)} to ${offset(view.end_s)}`;
-    fill(this.#place,
+    this.picture.ariaLabel =
+      fault ?? `Spectrogram of ${clip.file} from ${offset(view.start_s)} to ${offset(view.end_s)}`;
+    fill(
+      this.#place,
       clip.site && h("strong", "cut", typed(clip.site)),
       clip.clock && h("span", "figures", clock(clip.clock)),
-      h("a", { class: "soft cut", href: link("recording", { id: clip.recording, at: clip.start_s }), title: "Open this recording" }, typed(clip.file)),
-      clip.end_s - clip.start_s > longest() && h("span", "note", `Part of a ${offset(clip.end_s - clip.start_s, 0)} clip: ← → for the rest`));
+      h(
+        "a",
+        {
+          class: "soft cut",
+          href: link("recording", { id: clip.recording, at: clip.start_s }),
+          title: "Open this recording",
+        },
+        typed(clip.file),
+      ),
+      clip.end_s - clip.start_s > longest() &&
+        h("span", "note", `Part of a ${offset(clip.end_s - clip.start_s, 0)} clip: ← → for the rest`),
+    );
     fill(this.picture, picture ? [picture.paint(), this.#window, this.#playhead] : h("p", "fault", fault));
     fill(this.#hertz, picture && frequencyTicks(picture.spectrogram));
     fill(this.#seconds, timeTicks(view.start_s, view.end_s, this.ticks));
@@ -70,8 +85,11 @@ export class Stage {
     this.element.dispatchEvent(new CustomEvent("shown", { bubbles: true, detail: scene }));
   }
 
-  /** Fetch a clip and show it, unless another has been shown by then.
-   * @param {Clip} clip @param {{view?: Stretch, play?: boolean}} options */
+  /**
+   * Fetch a clip and show it, unless another has been shown by then.
+   * @param {Clip} clip
+   * @param {{view?: Stretch, play?: boolean}} options
+   */
   async open(clip, { view, play = true } = {}) {
     const turn = ++this.#turn;
     const scene = await prepare(clip, this.signal, view);
@@ -83,7 +101,10 @@ export class Stage {
     if (this.scene) this.open(this.scene.clip, { view, play });
   }
 
-  /** Look earlier or later: by half a view, or by a whole one inside a long clip. @param {number} direction */
+  /**
+   * Look earlier or later: by half a view, or by a whole one inside a long clip.
+   * @param {number} direction
+   */
   shift(direction) {
     if (!this.scene) return;
     const { clip, view } = this.scene;
@@ -95,14 +116,20 @@ export class Stage {
 
   /** @param {Stretch} stretch */
   mark({ start_s, end_s }) {
-    Object.assign(this.#window.style, { left: percent(this.#share(start_s)), right: percent(1 - this.#share(end_s)) });
+    Object.assign(this.#window.style, {
+      left: percent(this.#share(start_s)),
+      right: percent(1 - this.#share(end_s)),
+    });
   }
 
   play() {
     if (this.scene?.sound) this.#sound(this.scene.sound, audible(this.scene.clip, this.scene.view));
   }
 
-  /** Play all that is in view, from a share of its width. @param {number} share */
+  /**
+   * Play all that is in view, from a share of its width.
+   * @param {number} share
+   */
   async playFrom(share) {
     const { scene } = this;
     if (!scene?.picture) return;
@@ -129,6 +156,10 @@ export class Stage {
   /** @param {AudioBuffer} sound @param {Stretch} stretch */
   #sound(sound, { start_s }) {
     const end_s = start_s + sound.duration * preferences.speed * project.speed;
-    player.play(sound, this.#playhead, { from: this.#share(start_s), to: this.#share(end_s), loop: preferences.loop });
+    player.play(sound, this.#playhead, {
+      from: this.#share(start_s),
+      to: this.#share(end_s),
+      loop: preferences.loop,
+    });
   }
 }

@@ -19,40 +19,81 @@ export class Tile {
   #playhead = h("span", "playhead");
   #mark = button("", () => this.flip(), { class: "mark" });
 
-  /** @param {Clip} clip @param {number} label @param {Verdict} verdict @param {AbortSignal} signal */
+  /**
+   * @param {Clip} clip
+   * @param {number} label
+   * @param {Verdict} verdict
+   * @param {AbortSignal} signal
+   */
   static async fetch(clip, label, verdict, signal) {
     try {
-      return new Tile(clip, label, verdict, await patiently(() => Picture.fetch(around(clip, 0), { rows: 128, columns: 280 }), signal));
+      return new Tile(
+        clip,
+        label,
+        verdict,
+        await patiently(() => Picture.fetch(around(clip, 0), { rows: 128, columns: 280 }), signal),
+      );
     } catch (error) {
       if (error instanceof Refusal) return new Tile(clip, label, "unsure");
       throw error;
     }
   }
 
-  /** @param {Clip} clip @param {number} label @param {Verdict} verdict @param {Picture} [picture] */
+  /**
+   * @param {Clip} clip
+   * @param {number} label
+   * @param {Verdict} verdict
+   * @param {Picture} [picture]
+   */
   constructor(clip, label, verdict, picture) {
     this.clip = clip;
     this.label = label;
     this.verdict = verdict;
     this.picture = picture;
     const place = `${clip.file} at ${offset(clip.start_s)}`;
-    this.element = h("div", "tile",
-      button(picture ? [picture.canvas, this.#playhead] : "Cannot be read", () => this.#tell("picked"), { class: "picture", "aria-label": `Play ${place}`, title: place, tabindex: -1 }),
-      h("div", "row", this.#mark, h("span", "cut soft grow", clip.site ? typed(clip.site) : typed(clip.file), clip.clock && ` · ${clock(clip.clock).slice(-8, -3)}`)));
+    this.element = h(
+      "div",
+      "tile",
+      button(picture ? [picture.canvas, this.#playhead] : "Cannot be read", () => this.#tell("picked"), {
+        class: "picture",
+        "aria-label": `Play ${place}`,
+        title: place,
+        tabindex: -1,
+      }),
+      h(
+        "div",
+        "row",
+        this.#mark,
+        h(
+          "span",
+          "cut soft grow",
+          clip.site ? typed(clip.site) : typed(clip.file),
+          clip.clock && ` · ${clock(clip.clock).slice(-8, -3)}`,
+        ),
+      ),
+    );
     this.mark(verdict);
   }
 
   /** @returns {import("../core/types.js").Said} */
   get said() {
     const asked = [this.label];
-    return { asked, present: this.verdict === "yes" ? asked : [], unsure: this.verdict === "unsure" ? asked : [] };
+    return {
+      asked,
+      present: this.verdict === "yes" ? asked : [],
+      unsure: this.verdict === "unsure" ? asked : [],
+    };
   }
 
   /** @param {Verdict} verdict */
   mark(verdict) {
     this.verdict = this.element.dataset.verdict = verdict;
     const name = typed(className(this.label));
-    fill(this.#mark, verdict === "yes" && icon("tick"), h("span", "cut", { yes: name, no: ["not ", name], unsure: "unsure" }[verdict]));
+    fill(
+      this.#mark,
+      verdict === "yes" && icon("tick"),
+      h("span", "cut", { yes: name, no: ["not ", name], unsure: "unsure" }[verdict]),
+    );
     this.#tell("marked");
   }
 

@@ -22,20 +22,45 @@ export class Timeline {
   constructor(duration_s, seek) {
     this.duration_s = duration_s;
     this.#lanes.onclick = (event) => seek((event.offsetX / this.#lanes.clientWidth) * duration_s);
-    this.element = h("div", "card timeline", this.#names, this.#lanes, h("div", { class: "axis seconds", "aria-hidden": true }, timeTicks(0, duration_s, 8)));
+    this.element = h(
+      "div",
+      "card timeline",
+      this.#names,
+      this.#lanes,
+      h("div", { class: "axis seconds", "aria-hidden": true }, timeTicks(0, duration_s, 8)),
+    );
   }
 
   /** @param {Lane[]} lanes */
   draw(lanes) {
-    fill(this.#names, lanes.length ? lanes.map(({ label }) => tag(label)) : h("span", "soft small", "No detections"));
-    fill(this.#lanes, this.#lens, lanes.map(({ label, scores, events }) =>
-      h("div", { class: "lane", style: classHue(label) },
-        svg("svg", { viewBox: `0 0 ${scores.length} 1`, preserveAspectRatio: "none" },
-          svg("path", { d: `M0 1${scores.map((score) => `V${1 - score}h1`).join("")}V1z` })),
-        events.map((event) => h("i", { class: event.confirmed ? "confirmed" : "", style: this.#place(event) })))));
+    fill(
+      this.#names,
+      lanes.length ? lanes.map(({ label }) => tag(label)) : h("span", "soft small", "No detections"),
+    );
+    fill(
+      this.#lanes,
+      this.#lens,
+      lanes.map(({ label, scores, events }) =>
+        h(
+          "div",
+          { class: "lane", style: classHue(label) },
+          svg(
+            "svg",
+            { viewBox: `0 0 ${scores.length} 1`, preserveAspectRatio: "none" },
+            svg("path", { d: `M0 1${scores.map((score) => `V${1 - score}h1`).join("")}V1z` }),
+          ),
+          events.map((event) =>
+            h("i", { class: event.confirmed ? "confirmed" : "", style: this.#place(event) }),
+          ),
+        ),
+      ),
+    );
   }
 
-  /** Show which part is on the stage. @param {Stretch} view */
+  /**
+   * Show which part is on the stage.
+   * @param {Stretch} view
+   */
   look(view) {
     Object.assign(this.#lens.style, this.#place(view));
   }

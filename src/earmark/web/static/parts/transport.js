@@ -10,11 +10,20 @@ import { ask, button, menu } from "./widgets.js";
 /** @import { Stage } from "./stage.js" */
 
 /** @type {[number, string][]} */
-const SPEEDS = [[1, "1×"], [0.5, "½×"], [0.25, "¼×"], [0.1, "⅒×"]];
+const SPEEDS = [
+  [1, "1×"],
+  [0.5, "½×"],
+  [0.25, "¼×"],
+  [0.1, "⅒×"],
+];
 const CONTEXTS = [1, 3, 0];
 const NARROWEST_HZ = 100;
 
-/** @param {Stage} stage @param {AbortSignal} signal @param {boolean} compact Without the display controls. */
+/**
+ * @param {Stage} stage
+ * @param {AbortSignal} signal
+ * @param {boolean} compact Without the display controls.
+ */
 export function transport(stage, signal, compact) {
   const element = h("div", "row transport");
 
@@ -34,7 +43,10 @@ export function transport(stage, signal, compact) {
   const pace = (speed) => change({ speed }, () => stage.reload({ play: true }));
 
   /** @param {number} step */
-  const slow = (step) => pace((SPEEDS[SPEEDS.findIndex(([speed]) => speed === preferences.speed) + step] ?? [preferences.speed])[0]);
+  const slow = (step) =>
+    pace(
+      (SPEEDS[SPEEDS.findIndex(([speed]) => speed === preferences.speed) + step] ?? [preferences.speed])[0],
+    );
 
   /** @param {number} factor */
   function zoom(factor) {
@@ -48,11 +60,20 @@ export function transport(stage, signal, compact) {
 
   async function band() {
     const [low, high] = [preferences.low_hz, preferences.high_hz].map((hz) =>
-      h("input", { type: "number", min: 0, step: "any", value: hz || "", placeholder: "no limit" }));
-    const fields = h("div", "columns", h("label", "stack tight", "From (Hz)", low), h("label", "stack tight", "To (Hz)", high));
+      h("input", { type: "number", min: 0, step: "any", value: hz || "", placeholder: "no limit" }),
+    );
+    const fields = h(
+      "div",
+      "columns",
+      h("label", "stack tight", "From (Hz)", low),
+      h("label", "stack tight", "To (Hz)", high),
+    );
     if (!(await ask("Frequencies to show", fields, { confirm: "Show" }))) return;
     const low_hz = Number(low.value);
-    change({ low_hz, high_hz: Number(high.value) && Math.max(Number(high.value), low_hz + NARROWEST_HZ) }, () => stage.reload());
+    change(
+      { low_hz, high_hz: Number(high.value) && Math.max(Number(high.value), low_hz + NARROWEST_HZ) },
+      () => stage.reload(),
+    );
   }
 
   /** @param {number} value */
@@ -71,34 +92,69 @@ export function transport(stage, signal, compact) {
 
   function draw() {
     const quiet = { class: "quiet" };
-    fill(element,
+    fill(
+      element,
       button([icon("play"), "Play"], () => stage.play(), { ...quiet, key: "Space" }),
-      button([icon("context"), h("span", "word", "With context")], () => stage.playFrom(0), { ...quiet, title: "Play with context (Shift+Space)" }),
-      button([icon("loop"), h("span", "word", "Loop")], loop, { ...quiet, "aria-pressed": preferences.loop, title: "Loop (L)" }),
+      button([icon("context"), h("span", "word", "With context")], () => stage.playFrom(0), {
+        ...quiet,
+        title: "Play with context (Shift+Space)",
+      }),
+      button([icon("loop"), h("span", "word", "Loop")], loop, {
+        ...quiet,
+        "aria-pressed": preferences.loop,
+        title: "Loop (L)",
+      }),
       !compact && [
         menu("Speed", SPEEDS, preferences.speed, pace),
         h("span", "grow"),
-        button("Band", band, { ...quiet, "aria-pressed": !!(preferences.low_hz || preferences.high_hz), title: "Frequencies to show (B)" }),
-        button("−", () => zoom(2), { ...quiet, "aria-label": "Zoom out to higher frequencies", title: "Zoom out (−)" }),
-        button("+", () => zoom(0.5), { ...quiet, "aria-label": "Zoom in on low frequencies", title: "Zoom in (+)" }),
+        button("Band", band, {
+          ...quiet,
+          "aria-pressed": !!(preferences.low_hz || preferences.high_hz),
+          title: "Frequencies to show (B)",
+        }),
+        button("−", () => zoom(2), {
+          ...quiet,
+          "aria-label": "Zoom out to higher frequencies",
+          title: "Zoom out (−)",
+        }),
+        button("+", () => zoom(0.5), {
+          ...quiet,
+          "aria-label": "Zoom in on low frequencies",
+          title: "Zoom in (+)",
+        }),
         h("label", {}, "Contrast", slider),
         button(icon("left"), () => stage.shift(-1), { ...quiet, "aria-label": "Earlier", title: "Earlier" }),
         button(icon("right"), () => stage.shift(1), { ...quiet, "aria-label": "Later", title: "Later" }),
-      ]);
+      ],
+    );
   }
   draw();
 
-  bind("Listen and look", [
+  bind("Listen and look", signal, [
     { keys: ["Space"], does: "Play the clip again", run: () => stage.play() },
     { keys: ["Shift+Space"], does: "Play it with its context", run: () => stage.playFrom(0) },
     { keys: ["Escape"], does: "Stop", run: () => stage.stop() },
     { keys: ["l"], does: "Loop", run: loop },
     { keys: [",", "."], does: "Slower, faster", run: (key) => slow(key === "," ? 1 : -1) },
-    { keys: ["+", "-", "="], shown: ["+", "−"], does: "Zoom the frequencies", run: (key) => zoom(key === "-" ? 2 : 0.5) },
+    {
+      keys: ["+", "-", "="],
+      shown: ["+", "−"],
+      does: "Zoom the frequencies",
+      run: (key) => zoom(key === "-" ? 2 : 0.5),
+    },
     { keys: ["b"], does: "Choose a band", run: band },
-    { keys: ["[", "]"], does: "Less, more contrast", repeats: true, run: (key) => contrast(preferences.contrast + (key === "]" ? 1 : -1)) },
+    {
+      keys: ["[", "]"],
+      does: "Less, more contrast",
+      repeats: true,
+      run: (key) => contrast(preferences.contrast + (key === "]" ? 1 : -1)),
+    },
     { keys: ["c"], does: "Wide, no or usual context", run: widen },
-    { keys: ["ArrowLeft", "ArrowRight"], does: "Earlier, later", run: (key) => stage.shift(key === "ArrowLeft" ? -1 : 1) },
-  ], signal);
+    {
+      keys: ["ArrowLeft", "ArrowRight"],
+      does: "Earlier, later",
+      run: (key) => stage.shift(key === "ArrowLeft" ? -1 : 1),
+    },
+  ]);
   return element;
 }

@@ -8,25 +8,43 @@ import { nameOf } from "../core/keys.js";
 /** @param {string} text */
 const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().trim();
 
-/** The name itself, then names that start with the text, then those with a word that does, then the rest.
- * @param {Entry[]} entries @param {string} text */
+/**
+ * The name itself, then names that start with the text, then those with a word that does, then the rest.
+ * @param {Entry[]} entries
+ * @param {string} text
+ */
 function matches(entries, text) {
   /** @param {string} name */
   const rank = (name) =>
-    [name === text, name.startsWith(text), name.split(/[\s_-]+/).some((word) => word.startsWith(text)), name.includes(text)].indexOf(true);
-  const ranked = entries.map((entry) => ({ entry, rank: rank(plain(entry.name)) })).filter(({ rank }) => rank >= 0);
-  return ranked.sort((a, b) => a.rank - b.rank).slice(0, 7).map(({ entry }) => entry);
+    [
+      name === text,
+      name.startsWith(text),
+      name.split(/[\s_-]+/).some((word) => word.startsWith(text)),
+      name.includes(text),
+    ].indexOf(true);
+  const ranked = entries
+    .map((entry) => ({ entry, rank: rank(plain(entry.name)) }))
+    .filter(({ rank }) => rank >= 0);
+  return ranked
+    .sort((a, b) => a.rank - b.rank)
+    .slice(0, 7)
+    .map(({ entry }) => entry);
 }
 
 /** @param {() => Entry[]} entries */
 export function typeahead(entries) {
   const list = h("ul", { id: "matches", role: "listbox", "aria-label": "Matching classes", hidden: true });
   const input = h("input", {
-    type: "text", role: "combobox", dir: "auto", autocomplete: "off", spellcheck: "false",
+    type: "text",
+    role: "combobox",
+    dir: "auto",
+    autocomplete: "off",
+    spellcheck: "false",
     placeholder: "Type a class, unsure, skip or undo",
-    "aria-label": "Answer by name", "aria-controls": "matches", "aria-expanded": false, "aria-autocomplete": "list",
-    // While the field is empty, keys other than letters keep their usual jobs.
-    "data-shares": "^(?!(Shift\\+)?[a-z]$|Escape)[ -~]+$",
+    "aria-label": "Answer by name",
+    "aria-controls": "matches",
+    "aria-expanded": false,
+    "aria-autocomplete": "list",
   });
   /** @type {Entry[]} */
   let found = [];
@@ -34,8 +52,21 @@ export function typeahead(entries) {
 
   function draw() {
     found = input.value.trim() ? matches(entries(), plain(input.value)) : [];
-    fill(list, found.map((entry, i) =>
-      h("li", { id: `match-${i}`, role: "option", "aria-selected": i === active, onpointerdown: (/** @type {Event} */ event) => pick(event, entry, false) }, entry.show())));
+    fill(
+      list,
+      found.map((entry, i) =>
+        h(
+          "li",
+          {
+            id: `match-${i}`,
+            role: "option",
+            "aria-selected": i === active,
+            onpointerdown: (/** @type {Event} */ event) => pick(event, entry, false),
+          },
+          entry.show(),
+        ),
+      ),
+    );
     list.hidden = !found.length;
     input.ariaExpanded = String(!list.hidden);
     input.setAttribute("aria-activedescendant", list.hidden ? "" : `match-${active}`);

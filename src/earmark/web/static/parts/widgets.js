@@ -12,14 +12,27 @@ import { icon } from "./icons.js";
 /** @param {string} key */
 export const keycap = (key) => h("kbd", { "aria-hidden": true }, key);
 
-/** @param {Child} label @param {() => unknown} onclick @param {Props & {key?: string}} props */
+/**
+ * @param {Child} label
+ * @param {() => unknown} onclick
+ * @param {Props & {key?: string}} props
+ */
 export const button = (label, onclick, { key, ...props } = {}) =>
   h("button", { type: "button", onclick, "aria-keyshortcuts": key, ...props }, label, key && keycap(key));
 
-/** @template {string | number} V
- * @param {string} label @param {[V, string][]} options @param {V} value @param {(value: V) => unknown} choose */
+/**
+ * @template {string | number} V
+ * @param {string} label
+ * @param {[V, string][]} options
+ * @param {V} value
+ * @param {(value: V) => unknown} choose
+ */
 export function menu(label, options, value, choose) {
-  const select = h("select", {}, options.map(([each, text]) => h("option", { selected: each === value, dir: "auto" }, text)));
+  const select = h(
+    "select",
+    {},
+    options.map(([each, text]) => h("option", { selected: each === value, dir: "auto" }, text)),
+  );
   select.onpointerdown = () => select.addEventListener("change", () => select.blur(), { once: true });
   select.onchange = () => choose(options[select.selectedIndex][0]);
   return h("label", {}, label, select);
@@ -41,9 +54,17 @@ export const tag = (id, after = "") =>
 /** @param {Child[]} text */
 export const plainTag = (...text) => h("span", "tag", h("span", "cut", ...text));
 
-/** An answer, in as few words as it takes. @param {Said} said */
+/**
+ * An answer, in as few words as it takes.
+ * @param {Said} said
+ */
 export function tags({ present, unsure, asked }) {
-  if (present.length) return h("span", "tags", present.map((id) => tag(id)));
+  if (present.length)
+    return h(
+      "span",
+      "tags",
+      present.map((id) => tag(id)),
+    );
   if (unsure.length) return plainTag("unsure");
   if (asked.length === 1) return plainTag("not ", typed(className(asked[0])));
   return plainTag(asked.length ? "none" : "skipped");
@@ -57,28 +78,71 @@ export const heading = (title, lead, ...controls) =>
 export const card = (title, ...content) => h("section", "card stack", h("h2", {}, title), ...content);
 
 /** @param {string} title @param {Child} text @param {Child[]} actions */
-export const empty = (title, text, ...actions) => h("div", "card empty", h("h2", {}, title), h("p", {}, text), ...actions);
+export const empty = (title, text, ...actions) =>
+  h("div", "card empty", h("h2", {}, title), h("p", {}, text), ...actions);
 
 /** @param {number} share @param {Record<string, string>} style */
-export const meter = (share, style = {}) => h("div", "meter", h("div", { style: { ...style, width: percent(share) } }));
+export const meter = (share, style = {}) =>
+  h("div", "meter", h("div", { style: { ...style, width: percent(share) } }));
 
 /** @param {[string, string][]} figures Each value and what it counts. */
 export const numbers = (figures) =>
-  h("dl", "numbers", figures.map(([value, label]) => h("div", {}, h("dt", {}, label), h("dd", {}, value))));
+  h(
+    "dl",
+    "numbers",
+    figures.map(([value, label]) => h("div", {}, h("dt", {}, label), h("dd", {}, value))),
+  );
 
 /** @param {string[]} header @param {Child[][]} rows */
 export const table = (header, rows) =>
-  h("table", "figures",
-    h("thead", {}, h("tr", {}, header.map((text) => h("th", {}, text)))),
-    h("tbody", {}, rows.map((cells) => h("tr", {}, cells.map((cell) => h("td", {}, cell))))));
+  h(
+    "table",
+    "figures",
+    h(
+      "thead",
+      {},
+      h(
+        "tr",
+        {},
+        header.map((text) => h("th", {}, text)),
+      ),
+    ),
+    h(
+      "tbody",
+      {},
+      rows.map((cells) =>
+        h(
+          "tr",
+          {},
+          cells.map((cell) => h("td", {}, cell)),
+        ),
+      ),
+    ),
+  );
 
-/** @param {number} offset @param {number} size @param {number} total @param {(offset: number) => unknown} turn */
+/**
+ * @param {number} offset
+ * @param {number} size
+ * @param {number} total
+ * @param {(offset: number) => unknown} turn
+ */
 export const pager = (offset, size, total, turn) =>
   total > size &&
-  h("div", "row small soft figures",
+  h(
+    "div",
+    "row small soft figures",
     h("span", "grow", `${number(offset + 1)}–${number(Math.min(offset + size, total))} of ${number(total)}`),
-    button(icon("left"), () => turn(offset - size), { class: "quiet", "aria-label": "Previous page", disabled: !offset }),
-    button(icon("right"), () => turn(offset + size), { class: "quiet", "aria-label": "Next page", disabled: offset + size >= total }));
+    button(icon("left"), () => turn(offset - size), {
+      class: "quiet",
+      "aria-label": "Previous page",
+      disabled: !offset,
+    }),
+    button(icon("right"), () => turn(offset + size), {
+      class: "quiet",
+      "aria-label": "Next page",
+      disabled: offset + size >= total,
+    }),
+  );
 
 /** @param {() => unknown} submit @param {Child[]} content */
 export function form(submit, ...content) {
@@ -97,17 +161,31 @@ export function toast(...text) {
   setTimeout(() => message.remove(), 2500 + 45 * message.innerText.length);
 }
 
-/** Show a dialog, and tell whether the user confirmed it.
- * @param {Child} title @param {Child} content @param {{confirm?: string, wide?: boolean}} options @returns {Promise<boolean>} */
+/**
+ * Show a dialog, and tell whether the user confirmed it.
+ * @param {Child} title
+ * @param {Child} content
+ * @param {{confirm?: string, wide?: boolean}} options
+ * @returns {Promise<boolean>}
+ */
 export function ask(title, content, { confirm, wide } = {}) {
   /** @type {HTMLDialogElement} */
-  const dialog = h("dialog", { class: wide ? "wide" : "", "aria-labelledby": "dialog-title", tabindex: 0 },
-    h("form", { method: "dialog", class: "stack" },
+  const dialog = h(
+    "dialog",
+    { class: wide ? "wide" : "", "aria-labelledby": "dialog-title", tabindex: 0 },
+    h(
+      "form",
+      { method: "dialog", class: "stack" },
       h("h2", { id: "dialog-title" }, title),
       content,
-      h("div", "row",
+      h(
+        "div",
+        "row",
         button(confirm ? "Cancel" : "Close", () => dialog.close()),
-        confirm && h("button", { class: "primary", value: "yes" }, confirm))));
+        confirm && h("button", { class: "primary", value: "yes" }, confirm),
+      ),
+    ),
+  );
   document.body.appendChild(dialog).showModal();
   dialog.scrollTop = 0;
   return new Promise((resolve) => {

@@ -2,7 +2,7 @@
 
 import { get, newest, patiently, post } from "../core/api.js";
 import { fill, h, typed } from "../core/dom.js";
-import { bind, DIGITS } from "../core/keys.js";
+import { bind } from "../core/keys.js";
 import { on } from "../core/news.js";
 import { flush } from "../core/outbox.js";
 import { stop } from "../core/player.js";
@@ -11,15 +11,29 @@ import { count } from "../core/words.js";
 import { give, stretchOf, takeBack } from "../parts/answers.js";
 import { handed } from "../parts/handover.js";
 import { Tile } from "../parts/tile.js";
-import { button, classHue, className, classOptions, empty, heading, keycap, menu, toast } from "../parts/widgets.js";
+import {
+  button,
+  classHue,
+  className,
+  classOptions,
+  empty,
+  heading,
+  keycap,
+  menu,
+  toast,
+} from "../parts/widgets.js";
 
 /** @import { Clip, Stretch } from "../core/types.js" */
 
 const SHEET = 12;
 
-/** What the address asks the grid to show, where that is a fixed list. @param {URLSearchParams} params */
+/**
+ * What the address asks the grid to show, where that is a fixed list.
+ * @param {URLSearchParams} params
+ */
 function search(params) {
-  if (params.has("handed") && handed.title) return { title: handed.title, found: Promise.resolve(handed.stretches) };
+  if (params.has("handed") && handed.title)
+    return { title: handed.title, found: Promise.resolve(handed.stretches) };
   if (!params.has("name") && !params.has("recording")) return null;
   const title = params.has("name") ? `Clips that sound like “${params.get("name")}”` : "Clips like that one";
   return { title, found: /** @type {Promise<Stretch[]>} */ (get("search", Object.fromEntries(params))) };
@@ -43,7 +57,10 @@ export default function grid(root, params, signal) {
 
   function drawTally() {
     const yes = tiles.filter((tile) => tile.verdict === "yes").length;
-    fill(tally, tiles.length > 0 && [`${yes} of ${count(tiles.length, "clip")} marked `, typed(className(sound.id))]);
+    fill(
+      tally,
+      tiles.length > 0 && [`${yes} of ${count(tiles.length, "clip")} marked `, typed(className(sound.id))],
+    );
   }
 
   /** @param {Tile[]} shown */
@@ -51,7 +68,12 @@ export default function grid(root, params, signal) {
     tiles = shown;
     sheet.ariaBusy = "false";
     const more = h("a", { class: "button primary", href: link("label") }, "Go on labelling");
-    fill(sheet, tiles.length ? tiles.map((tile) => tile.element) : empty("No more clips here", "All of these have been answered.", more));
+    fill(
+      sheet,
+      tiles.length
+        ? tiles.map((tile) => tile.element)
+        : empty("No more clips here", "All of these have been answered.", more),
+    );
     drawTally();
     move(0, false);
   }
@@ -60,7 +82,10 @@ export default function grid(root, params, signal) {
     await flush();
     const among = await list?.found;
     /** @type {{clips: Clip[], likely: boolean}} */
-    const { clips, likely } = await patiently(() => post("sheet", { n: SHEET, queue, among, focus: sound.id, person: preferences.person }), signal);
+    const { clips, likely } = await patiently(
+      () => post("sheet", { n: SHEET, queue, among, focus: sound.id, person: preferences.person }),
+      signal,
+    );
     return Promise.all(clips.map((clip) => Tile.fetch(clip, sound.id, likely ? "yes" : "no", signal)));
   });
 
@@ -74,7 +99,14 @@ export default function grid(root, params, signal) {
       if (turn === confirmed.length) show(fetched);
     } catch (error) {
       sheet.ariaBusy = "false";
-      fill(sheet, empty("Nothing to show", /** @type {Error} */ (error).message, h("a", { class: "button", href: link("start") }, "Back to Start")));
+      fill(
+        sheet,
+        empty(
+          "Nothing to show",
+          /** @type {Error} */ (error).message,
+          h("a", { class: "button", href: link("start") }, "Back to Start"),
+        ),
+      );
     }
   }
 
@@ -86,6 +118,12 @@ export default function grid(root, params, signal) {
     if (!play) return;
     tiles[index].element.scrollIntoView({ block: "nearest" });
     tiles[index].play();
+  }
+
+  /** @param {"yes" | "no"} verdict */
+  function say(verdict) {
+    tiles[current]?.mark(verdict);
+    move(current + 1);
   }
 
   function confirm() {
@@ -107,31 +145,64 @@ export default function grid(root, params, signal) {
   sheet.addEventListener("picked", (event) => move(tiles.findIndex((tile) => tile.element === event.target)));
   on("theme", () => tiles.forEach((tile) => tile.picture?.paint()), signal);
   signal.addEventListener("abort", stop);
-  bind("Grid", [
-    { keys: ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"], does: "Move, and listen", repeats: true,
-      run: (key) => move(current + (/Left|Up/.test(key) ? -1 : 1) * (/Up|Down/.test(key) ? columns() : 1)) },
+  bind("Grid", signal, [
+    {
+      keys: ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"],
+      does: "Move, and listen",
+      repeats: true,
+      run: (key) => move(current + (/Left|Up/.test(key) ? -1 : 1) * (/Up|Down/.test(key) ? columns() : 1)),
+    },
     { keys: ["Space"], does: "Play the clip again", run: () => move(current) },
     { keys: ["x"], does: "Flip this clip", run: () => tiles[current]?.flip() },
-    { keys: ["u"], does: "Unsure of this clip", run: () => tiles[current]?.mark(tiles[current].verdict === "unsure" ? "no" : "unsure") },
+    {
+      keys: ["u"],
+      does: "Unsure of this clip",
+      run: () => tiles[current]?.mark(tiles[current].verdict === "unsure" ? "no" : "unsure"),
+    },
     { keys: ["f"], does: "Flip them all", run: invert },
     { keys: ["Enter"], does: "Confirm the sheet", run: confirm },
     { keys: ["z", "Ctrl+z"], does: "Take back the last sheet", run: undo },
-    { keys: ["m"], does: "Find more like this", run: () => tiles[current] && go("grid", { ...stretchOf(tiles[current].clip), label: sound.id }) },
-    { keys: DIGITS, shown: ["1", "…", "9"], does: "Ask about another class", run: (key) => project.classes.slice(Number(key) - 1).slice(0, 1).forEach(({ id }) => reopen({ label: id })) },
-  ], signal);
+    {
+      keys: ["m"],
+      does: "Find more like this",
+      run: () => tiles[current] && go("grid", { ...stretchOf(tiles[current].clip), label: sound.id }),
+    },
+    { keys: ["1", "y"], does: "Yes, and on to the next", run: () => say("yes") },
+    { keys: ["0", "n"], does: "No, and on to the next", run: () => say("no") },
+  ]);
 
-  fill(root,
-    heading(["Which of these are ", h("em", {}, typed(sound.name)), "?"],
+  fill(
+    root,
+    heading(
+      ["Which of these are ", h("em", {}, typed(sound.name)), "?"],
       [list && `${list.title}. `, "Flip the exceptions, then confirm them all."],
       project.classes.length > 1 && menu("Class", classOptions(), sound.id, (label) => reopen({ label })),
-      !list && menu("Show", [["likeliest", "the likeliest"], ["label", "the most useful"]], /** @type {string} */ (queue), (queue) => reopen({ queue }))),
+      !list &&
+        menu(
+          "Show",
+          [
+            ["likeliest", "the likeliest"],
+            ["label", "the most useful"],
+          ],
+          /** @type {string} */ (queue),
+          (queue) => reopen({ queue }),
+        ),
+    ),
     sheet,
-    h("div", "row footer", tally,
+    h(
+      "div",
+      "row footer",
+      tally,
       h("span", "row soft small hints", keycap("←"), keycap("→"), "Listen"),
       button("Flip", () => tiles[current]?.flip(), { class: "quiet", key: "X" }),
       button("Flip all", invert, { class: "quiet", key: "F" }),
       button("Undo", undo, { class: "quiet", key: "Z" }),
-      button("Confirm all", confirm, { class: "primary", key: "Enter" })));
-  fill(sheet, Array.from({ length: SHEET }, () => h("div", "tile")));
+      button("Confirm all", confirm, { class: "primary", key: "Enter" }),
+    ),
+  );
+  fill(
+    sheet,
+    Array.from({ length: SHEET }, () => h("div", "tile")),
+  );
   return next();
 }

@@ -16,26 +16,53 @@ const fetchGuess = newest(get);
 /** @type {import("../core/types.js").View} */
 export default function label(root, params, signal) {
   const focus = project.classes.find(({ id }) => id === Number(params.get("focus")))?.id;
-  const finished = empty("No clip is left to ask about", "Every clip has been answered, skipped, or is with someone else.",
-    h("a", { class: "button primary", href: link("results") }, "See the results"));
+  const finished = empty(
+    "No clip is left to ask about",
+    "Every clip has been answered, skipped, or is with someone else.",
+    h("a", { class: "button primary", href: link("results") }, "See the results"),
+  );
   const desk = new Desk(signal, { queue: "label", focus }, finished);
   const top = h("div");
   const lead = h("span");
   const guessed = h("span", "tags");
   fill(root, top, desk.element);
 
-  follow("classes", () => {
-    const [first, second] = project.classes;
-    const question = second || !first ? "What do you hear?" : ["Do you hear ", h("em", {}, typed(first.name)), "?"];
-    fill(top, heading(question, lead,
-      second && menu("Look for", [[0, "every class"], ...classOptions()], focus ?? 0, (id) => go("label", id ? { focus: id } : {}))));
-  }, signal);
+  follow(
+    "classes",
+    () => {
+      const [first, second] = project.classes;
+      const question =
+        second || !first ? "What do you hear?" : ["Do you hear ", h("em", {}, typed(first.name)), "?"];
+      fill(
+        top,
+        heading(
+          question,
+          lead,
+          second &&
+            menu("Look for", [[0, "every class"], ...classOptions()], focus ?? 0, (id) =>
+              go("label", id ? { focus: id } : {}),
+            ),
+        ),
+      );
+    },
+    signal,
+  );
 
-  follow("status", () => {
-    const next = project.answers >= A_FAIR_START;
-    if (lead.childElementCount === Number(next) && lead.textContent) return;
-    fill(lead, "Answer for the marked part. ", next ? h("a", { href: link("progress") }, "Is that enough yet?") : "Earmark learns from every key press.");
-  }, signal);
+  follow(
+    "status",
+    () => {
+      const next = project.answers >= A_FAIR_START;
+      if (lead.childElementCount === Number(next) && lead.textContent) return;
+      fill(
+        lead,
+        "Answer for the marked part. ",
+        next
+          ? h("a", { href: link("progress") }, "Is that enough yet?")
+          : "Earmark learns from every key press.",
+      );
+    },
+    signal,
+  );
 
   async function showGuess() {
     const clip = desk.stage.scene?.clip;
@@ -44,7 +71,11 @@ export default function label(root, params, signal) {
     if (!clip || !preferences.guess) return;
     /** @type {[number, number][]} */
     const guesses = await fetchGuess("guess", stretchOf(clip));
-    if (clip === desk.stage.scene?.clip) fill(guessed, guesses.map(([id, score]) => tag(id, ` ${share(score)}`)));
+    if (clip === desk.stage.scene?.clip)
+      fill(
+        guessed,
+        guesses.map(([id, score]) => tag(id, ` ${share(score)}`)),
+      );
   }
 
   function toggleGuess() {
@@ -53,19 +84,26 @@ export default function label(root, params, signal) {
   }
 
   function findSimilar() {
-    if (desk.stage.scene) go("grid", stretchOf(desk.stage.scene.clip));
+    if (desk.stage.scene) go("grid", { ...stretchOf(desk.stage.scene.clip), label: focus ?? 0 });
   }
 
-  const toggle = button("Model’s guess", toggleGuess, { class: "quiet", key: "G", "aria-pressed": preferences.guess });
+  const toggle = button("Model’s guess", toggleGuess, {
+    class: "quiet",
+    key: "G",
+    "aria-pressed": preferences.guess,
+  });
   fill(desk.extras, guessed, toggle, button("More like this", findSimilar, { class: "quiet", key: "M" }));
   desk.stage.aside.ariaLive = "polite";
   root.addEventListener("shown", () => {
     const reason = desk.stage.scene?.clip.reason;
-    fill(desk.stage.aside, reason && h("span", "cut", "Why this clip: ", reason[0].toLowerCase() + reason.slice(1)));
+    fill(
+      desk.stage.aside,
+      reason && h("span", "cut", "Why this clip: ", reason[0].toLowerCase() + reason.slice(1)),
+    );
     showGuess();
   });
-  bind("Answer", [
+  bind("Answer", signal, [
     { keys: ["g"], does: "Show or hide the model’s guess", run: toggleGuess },
     { keys: ["m"], does: "Find more like this", run: findSimilar },
-  ], signal);
+  ]);
 }

@@ -38,7 +38,10 @@ export default async function recording(root, params, signal) {
     const shown = stage.scene?.view;
     const stays = shown && shown.start_s <= clip.start_s && clip.end_s <= shown.end_s;
     fill(stage.aside, h("span", "figures", `Marked ${offset(clip.start_s, 2)} to ${offset(clip.end_s, 2)}`));
-    stage.open(clip, { play, view: stays ? shown : within(clip, clip.start_s - Math.max(0, span - length) / 2, span) });
+    stage.open(clip, {
+      play,
+      view: stays ? shown : within(clip, clip.start_s - Math.max(0, span - length) / 2, span),
+    });
   }
 
   async function redraw() {
@@ -47,7 +50,10 @@ export default async function recording(root, params, signal) {
     timeline.draw(lanes);
   }
 
-  /** Marking a sound says nothing of the other classes. @param {Said} said */
+  /**
+   * Marking a sound says nothing of the other classes.
+   * @param {Said} said
+   */
   function answer(said) {
     const asked = said.present.length && !said.unsure.length ? said.present : said.asked;
     keys.push(give({ ...clip, reason: "marked on the timeline" }, { ...said, asked }, "review"));
@@ -71,9 +77,11 @@ export default async function recording(root, params, signal) {
   stage.picture.onpointerdown = (down) => {
     const { left, width } = stage.picture.getBoundingClientRect();
     /** @param {PointerEvent} event */
-    const dragged = (event) => [down, event].map(({ clientX }) => stage.timeAt((clientX - left) / width)).sort((a, b) => a - b);
+    const dragged = (event) =>
+      [down, event].map(({ clientX }) => stage.timeAt((clientX - left) / width)).sort((a, b) => a - b);
     stage.picture.setPointerCapture(down.pointerId);
-    stage.picture.onpointermove = (event) => event.buttons && stage.mark({ ...clip, start_s: dragged(event)[0], end_s: dragged(event)[1] });
+    stage.picture.onpointermove = (event) =>
+      event.buttons && stage.mark({ ...clip, start_s: dragged(event)[0], end_s: dragged(event)[1] });
     stage.picture.onpointerup = (up) => {
       const [from, to] = dragged(up);
       if (Math.abs(up.clientX - down.clientX) < LEAST_DRAG_PX) mark(from - window_s / 2, window_s);
@@ -83,26 +91,55 @@ export default async function recording(root, params, signal) {
 
   const length = () => clip.end_s - clip.start_s;
   const similar = () => go("grid", stretchOf(clip));
-  const pad = new Pad(signal, answer,
+  const pad = new Pad(
+    signal,
+    answer,
     button("Undo", undo, { class: "quiet", key: "Z" }),
     h("span", "grow"),
     button("Next event", () => jump(1), { class: "quiet", key: "J" }),
-    button("More like this", similar, { class: "quiet", key: "M" }));
+    button("More like this", similar, { class: "quiet", key: "M" }),
+  );
   pad.element.hidden = !project.classes.length;
-  bind("Timeline", [
-    { keys: ["ArrowLeft", "ArrowRight"], does: "Move the mark", repeats: true, run: (key) => mark(clip.start_s + (key === "ArrowLeft" ? -0.5 : 0.5) * window_s, length()) },
-    { keys: ["Shift+ArrowLeft", "Shift+ArrowRight"], does: "Shorten or lengthen it", repeats: true,
-      run: (key) => mark(clip.start_s, Math.max(window_s / 4, length() + (key.endsWith("Left") ? -0.25 : 0.25) * window_s)) },
-    { keys: ["PageUp", "PageDown"], does: "A screen earlier or later", repeats: true, run: (key) => mark(clip.start_s + (key === "PageUp" ? -span : span), length()) },
+  bind("Timeline", signal, [
+    {
+      keys: ["ArrowLeft", "ArrowRight"],
+      does: "Move the mark",
+      repeats: true,
+      run: (key) => mark(clip.start_s + (key === "ArrowLeft" ? -0.5 : 0.5) * window_s, length()),
+    },
+    {
+      keys: ["Shift+ArrowLeft", "Shift+ArrowRight"],
+      does: "Shorten or lengthen it",
+      repeats: true,
+      run: (key) =>
+        mark(
+          clip.start_s,
+          Math.max(window_s / 4, length() + (key.endsWith("Left") ? -0.25 : 0.25) * window_s),
+        ),
+    },
+    {
+      keys: ["PageUp", "PageDown"],
+      does: "A screen earlier or later",
+      repeats: true,
+      run: (key) => mark(clip.start_s + (key === "PageUp" ? -span : span), length()),
+    },
     { keys: ["j", "k"], does: "The next or last event", run: (key) => jump(key === "j" ? 1 : -1) },
     { keys: ["m"], does: "Find more like this", run: similar },
     { keys: ["z", "Ctrl+z"], does: "Undo", run: undo },
-  ], signal);
+  ]);
 
   root.addEventListener("shown", () => stage.scene && timeline.look(stage.scene.view));
-  fill(root,
-    heading(typed(clip.file.split("/").at(-1) ?? ""), "Drag across a sound that was missed, or use the arrows, then press its key.", reviewTabs("recordings")),
-    timeline.element, stage.element, pad.element);
+  fill(
+    root,
+    heading(
+      typed(clip.file.split("/").at(-1) ?? ""),
+      "Drag across a sound that was missed, or use the arrows, then press its key.",
+      reviewTabs("recordings"),
+    ),
+    timeline.element,
+    stage.element,
+    pad.element,
+  );
   timeline.draw(lanes);
   mark(Number(params.get("at")), window_s, false);
 }

@@ -13,21 +13,47 @@ const fetchRecordings = newest(get);
 
 /** @type {import("../core/types.js").View} */
 export default function recordings(root, _, signal) {
-  const text = h("input", { type: "search", dir: "auto", placeholder: "Filter by name   ( / )", "aria-label": "Filter by name", oninput: () => turn(0) });
+  const text = h("input", {
+    type: "search",
+    dir: "auto",
+    placeholder: "Filter by name   ( / )",
+    "aria-label": "Filter by name",
+    oninput: () => turn(0),
+  });
   const found = h("div", "stack tight");
 
   /** @param {number} start */
   async function turn(start) {
     /** @type {{total: number, items: import("../core/types.js").Clip[]}} */
-    const { total, items } = await fetchRecordings("recordings", { text: text.value, offset: start, limit: PAGE });
+    const { total, items } = await fetchRecordings("recordings", {
+      text: text.value,
+      offset: start,
+      limit: PAGE,
+    });
     const rows = items.map((each) => [
       h("a", { href: link("recording", { id: each.recording }) }, typed(each.file)),
-      typed(each.site ?? ""), each.clock && clock(each.clock), offset(each.duration_s, each.duration_s < 10 ? 1 : 0),
+      typed(each.site ?? ""),
+      each.clock && clock(each.clock),
+      offset(each.duration_s, each.duration_s < 10 ? 1 : 0),
     ]);
-    fill(found, total ? table(["Recording", "Site", "Started", "Length"], rows) : h("p", "soft", "No recording matches."), pager(start, PAGE, total, turn));
+    fill(
+      found,
+      total
+        ? table(["Recording", "Site", "Started", "Length"], rows)
+        : h("p", "soft", "No recording matches."),
+      pager(start, PAGE, total, turn),
+    );
   }
 
-  bind("Recordings", [{ keys: ["/"], does: "Filter by name", run: () => text.focus() }], signal);
-  fill(root, heading("Recordings", "Open one to see its detections, and to mark a sound that was missed.", reviewTabs("recordings")), h("div", "card stack", text, found));
+  bind("Recordings", signal, [{ keys: ["/"], does: "Filter by name", run: () => text.focus() }]);
+  fill(
+    root,
+    heading(
+      "Recordings",
+      "Open one to see its detections, and to mark a sound that was missed.",
+      reviewTabs("recordings"),
+    ),
+    h("div", "card stack", text, found),
+  );
   return turn(0);
 }

@@ -15,12 +15,26 @@ function progress() {
   const { indexing, partial, failure, embedder } = project;
   if (failure) return h("p", { role: "alert" }, h("strong", {}, "Indexing stopped. "), failure);
   if (indexing?.files_total) {
-    return h("div", "stack tight",
+    return h(
+      "div",
+      "stack tight",
       meter(indexing.hours_total ? indexing.hours_done / indexing.hours_total : 0),
-      h("p", "soft small figures", `Indexed ${number(indexing.files_done)} of ${count(indexing.files_total, "file")}. No need to wait: labelling works with what is ready.`));
+      h(
+        "p",
+        "soft small figures",
+        `Indexed ${number(indexing.files_done)} of ${count(indexing.files_total, "file")}. `,
+        "No need to wait: labelling works with what is ready.",
+      ),
+    );
   }
   if (indexing) return h("p", "soft small", "Looking through the folders…");
-  return h("p", "soft small", partial ? "Indexing has not finished. Run “earmark index” on the same folders to carry on." : `All indexed, with the ${embedder} embedder.`);
+  return h(
+    "p",
+    "soft small",
+    partial
+      ? "Indexing has not finished. Run “earmark index” on the same folders to carry on."
+      : `All indexed, with ${embedder ? `the ${embedder} embedder` : "vectors of your own"}.`,
+  );
 }
 
 /** @param {AbortSignal} signal */
@@ -32,17 +46,33 @@ function recordings(signal) {
   async function turn(offset) {
     /** @type {{total: number, items: {file: string, reason: string}[]}} */
     const { total, items } = await get("skipped", { offset, limit: SKIPPED_PAGE });
-    fill(list, items.map(({ file, reason }) => h("p", "small", typed(file), h("br"), h("span", "soft", typed(reason)))), pager(offset, SKIPPED_PAGE, total, turn));
+    fill(
+      list,
+      items.map(({ file, reason }) =>
+        h("p", "small", typed(file), h("br"), h("span", "soft", typed(reason))),
+      ),
+      pager(offset, SKIPPED_PAGE, total, turn),
+    );
   }
 
-  follow("status", () => {
-    fill(summary,
-      numbers([[number(project.recordings), "recordings"], [length(project.hours), "of sound"], [number(project.windows), "windows"]]),
-      progress(),
-      project.note && h("p", "soft small", project.note));
-    title.textContent = `${count(project.skipped, "file")} skipped`;
-    skipped.hidden = !project.skipped;
-  }, signal);
+  follow(
+    "status",
+    () => {
+      fill(
+        summary,
+        numbers([
+          [number(project.recordings), "recordings"],
+          [length(project.hours), "of sound"],
+          [number(project.windows), "windows"],
+        ]),
+        progress(),
+        project.note && h("p", "soft small", project.note),
+      );
+      title.textContent = `${count(project.skipped, "file")} skipped`;
+      skipped.hidden = !project.skipped;
+    },
+    signal,
+  );
   return card("Your recordings", summary, skipped);
 }
 
@@ -51,8 +81,14 @@ export default function start(root, _, signal) {
   const begin = h("a", { class: "button primary", href: link("label") }, "Start labelling");
   follow("classes", () => (begin.hidden = !project.classes.length), signal);
   const editor = classEditor(signal);
-  fill(root,
-    heading("What are you listening for?", "Name a sound, then answer the few clips that teach Earmark most.", begin),
-    h("div", "columns", h("div", "stack", editor, recordings(signal)), finder(signal)));
+  fill(
+    root,
+    heading(
+      "What are you listening for?",
+      "Name a sound, then answer the few clips that teach Earmark most.",
+      begin,
+    ),
+    h("div", "columns", h("div", "stack", editor, recordings(signal)), finder(signal)),
+  );
   if (!project.classes.length) editor.querySelector("input")?.focus();
 }

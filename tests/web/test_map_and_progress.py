@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+
+from earmark.project import atlas_layout, progress
+from earmark.project.atlas import Atlas
+from earmark.project.status import Tally
+
+
+def test_the_map_of_a_sample_keeps_like_with_like_and_is_kept_until_the_pool_changes(
+    project, survey, monkeypatch
+):
+    for name, size in (("MOST_POINTS", 150), ("ROOM_FOR_ANSWERS", 30), ("_SKETCHED", 60)):
+        monkeypatch.setattr(atlas_layout, name, size)
+    sketch = atlas_layout.sketch(project.folder)
+    layout = atlas_layout.settle(sketch)
+    assert (len(layout.rows), sketch.settled, layout.settled) == (120, False, True)
+    layout.save(project.folder / "cache/atlas.npz")
+
+    project.set_classes(survey.classes)
+    clips = project.pool.clips(range(len(project.pool)))
+    whistles = [row for row, clip in enumerate(clips) if "whistle" in survey.truth(clip)]
+    for row in whistles:
+        project.answer(clips[row], ["whistle"])
+    atlas = Atlas(project)
+    assert atlas.latest().version == layout.version
+    rows, points = atlas.with_answers(layout)
+    assert set(whistles) - set(layout.rows) == set(rows[120:]) != set()
+    assert points[np.isin(rows, whistles)].std(axis=0).max() < points.std(axis=0).min() / 2
+
+    project.configure(window_s=3)
+    assert atlas.latest() is None
+    atlas.close()
+
+
+def test_the_curve_settles_once_answers_teach_nothing_new_and_follows_an_undo(project, survey):
+    project.set_classes(["whistle"])
+    clips = project.pool.clips(range(len(project.pool)))
+    whistles = [clip for clip in clips if "whistle" in survey.truth(clip)]
+    others = [clip for clip in clips if clip not in whistles]
+    for clip in others[:5] + whistles[:10] + others[5::6][:25]:
+        project.answer(clip, ["whistle"] * (clip in whistles))
+    settling = progress.Settling(project)
+    steps = settling.steps()
+    assert [step.answers for step in steps] == list(range(10, 41, 5))
+    assert steps[0].changed > 0.5
+    assert steps[-1].changed <= progress.SETTLED
+    project.undo()
+    assert settling.steps() == steps[:-1]
+
+
+@pytest.mark.parametrize(
+    ("yes", "no", "changes", "action", "label"),
+    [
+        (0, 3, [], "label", "rare"),
+        (0, 40, [None, None], "search", "rare"),
+        (9, 40, [0.0, 0.4], "label", None),
+        (9, 40, [0.4, 0.05, 0.0], "audit", None),
+    ],
+)
+def test_advice_fits_the_stage_of_the_work(yes, no, changes, action, label):
+    tallies = [Tally("common", 20, 20, 0), Tally("rare", yes, no, 0)]
+    advice = progress.advice(tallies, [progress.Step(0, 0, changed) for changed in changes])
+    assert (advice.action, advice.label) == (action, label)
