@@ -56,6 +56,19 @@ def test_rows_of_a_site_that_is_not_indexed_do_not_land_on_one_that_is():
     assert match(["audio/x.wav"], ["x.wav"], HOME / "renamed") == ["x.wav"]
 
 
+def test_tracks_of_a_site_that_is_not_indexed_do_not_land_on_one_that_is(tmp_path):
+    def tracks(*folders):
+        names = [Name(tmp_path / folder / "x.txt", "x", from_table_name=True) for folder in folders]
+        return [found == "x.wav" for found in match(names, ["x.wav"], tmp_path / "pond")]
+
+    assert tracks("tracks/pond", "tracks/ridge") == [True, False]
+    assert tracks("pond", "tracks/monday", "tracks/tuesday") == [True, True, True]
+    for site in ("pond", "ridge"):
+        (tmp_path / site).mkdir()
+        (tmp_path / site / "x.wav").touch()
+    assert tracks("ridge") == [False]
+
+
 def test_many_recordings_with_one_name_are_told_apart():
     files = [f"{number}/audio.wav" for number in range(5_000)]
     assert match([f"E:\\old\\{file}" for file in files], files) == files

@@ -136,6 +136,11 @@ def test_audacity_mixes_bands_points_and_quotation_marks(read):
     assert [event.high_hz for event in table.events] == [900, None, None]
 
 
+def test_a_track_is_recognised_even_if_its_first_row_is_wrong(read):
+    table = read("1\tn/a\towl\n3\t4\towl", "dawn.txt")
+    assert (rows(table), table.problems[0].where) == ([("dawn", 3, 4, "owl")], "line 1")
+
+
 def test_birdnet_rows_are_guesses_and_nocall_is_nothing(read):
     table = read(f"{RAVEN}Common Name\tConfidence\n1\tS\t0\t3\tWren\t0.8\n2\tS\t3\t6\tnocall\t1\n")
     assert [(e.label, e.score, e.confirmed) for e in table.events] == [
@@ -165,7 +170,8 @@ def test_birdnets_other_layouts_are_guesses_too(read, text):
 
 
 @pytest.mark.parametrize(
-    "text", ['"0.5"\t"2"\t"owl"', "0,5;2;owl", "0.5,2,owl", "onset_s,offset_s,label\n0.5,2,owl"]
+    "text",
+    ['"0.5"\t"2"\t"owl"', "Dawn chorus\n\n0,5;2;owl", "0.5,2,owl", "onset_s,offset_s,label\n0.5,2,owl"],
 )
 def test_a_table_with_no_file_column_is_for_the_recording_that_it_is_named_for(read, text):
     table = read(text, "dawn_labels.csv")

@@ -106,6 +106,13 @@ def test_importing_a_longer_table_does_not_overrule_a_correction(project, table)
     assert in_force(project) == {(2, 4): {"owl": "no"}, (6, 8): {"owl": "yes"}}
 
 
+def test_an_edited_table_says_that_the_labels_it_dropped_still_stand(project, table):
+    project.import_tables(table(f"{MARSH},2,4,owl"))
+    assert project.import_tables(table(f"{MARSH},2,4,owl"), complete=True).notes == []
+    (note,) = project.import_tables(table(f"{MARSH},6,8,owl"), complete=True).notes
+    assert "earlier version" in note
+
+
 def test_undo_withdraws_the_latest_import_or_a_named_one_with_the_classes_it_brought(project, table, run):
     project.set_classes(["mine"])
     project.answer(project.clip(MARSH, 0, 2), ["mine"])

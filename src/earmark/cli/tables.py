@@ -31,7 +31,7 @@ exports = typer.Typer()
 def import_(
     tables: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="TABLE...", help="Tables, folders of tables, or a folder of class folders."),
+        typer.Argument(metavar="TABLE", help="Tables, folders of tables, or a folder of class folders."),
     ] = None,
     complete: Annotated[
         bool, typer.Option("--complete", help="In the recordings named, every occurrence is marked.")

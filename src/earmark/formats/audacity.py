@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import dropwhile, islice
 from pathlib import Path, PurePosixPath
 
 from earmark.errors import EarmarkError
@@ -14,9 +14,9 @@ from earmark.formats.event import Event, Problem, RowError, Table
 from earmark.formats.folders import whole_folder
 from earmark.formats.numbers import Numbers
 from earmark.formats.rows import cell
-from earmark.formats.sheet import HEADER_WITHIN, Row
+from earmark.formats.sheet import Row
 from earmark.formats.sidecar import audio_name
-from earmark.formats.source import Lines, Source
+from earmark.formats.source import HEADER_WITHIN, Lines, Source
 from earmark.formats.text import tidy_label
 
 _TIME = re.compile(r"-?[\d.,\uff0e][\d.,\uff0eeE+-]*")
@@ -51,15 +51,18 @@ def _find_rows(source: Source) -> Callable[[], Iterator[Row]] | None:
         return ((number, line.split("\t", 99)) for number, line in enumerate(source.text_lines(), 1))
 
     for lines in (as_written, *(grid.lines for grid in source.grids[::-1])):
-        rows = partial(_rows, lines)
-        first = next((row for row in islice(rows(), HEADER_WITHIN) if row[1]), None)
-        if first and _TIME.fullmatch(first[0]) and _TIME.fullmatch(first[1]):
-            return rows
+        head = (row for row in _rows(lines, HEADER_WITHIN) if len(row.cells) > 1)
+        times = [sum(bool(_TIME.fullmatch(row[column])) for column in (0, 1)) for row in head]
+        if 2 in times and times[0]:  # a first row with no time is a header
+            return partial(_rows, lines)
     return None
 
 
-def _rows(lines: Callable[[], Lines]) -> Iterator[Row]:
-    return (Row(cells, f"line {number}") for number, cells in lines() if "".join(cells).strip())
+def _rows(lines: Callable[[], Lines], limit: int | None = None) -> Iterator[Row]:
+    """Those that are not empty, below any title."""
+    filled = (line for line in islice(lines(), limit) if "".join(line[1]).strip(" \t\r\n`"))
+    rows = (Row(cells, f"line {number}") for number, cells in filled)
+    return dropwhile(lambda row: not row[1] and not row[0][:1].isdigit(), rows)
 
 
 def _event(name: str, row: Row, numbers: Numbers) -> Event:

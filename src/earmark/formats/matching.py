@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -90,22 +91,32 @@ class Matcher:
     def match(self, names: Iterable[Name]) -> dict[Name, int | str]:
         """For each name, its recording's index, or why it has none."""
         fits = {name: self._fit(name) for name in dict.fromkeys(names)}
+        found = [(name, fit) for name, fit in fits.items() if isinstance(fit, _Fit)]
+        track_homes = {fit.unmatched for name, fit in found if name.from_table_name}
         best_reach: dict[Path, int] = defaultdict(int)
-        claims: dict[tuple[object, int], set[Parts]] = defaultdict(set)
-        for name, fit in fits.items():
-            if isinstance(fit, _Fit):
-                best_reach[name.table] = max(best_reach[name.table], fit.reach)
-                claims[name.table, fit.recording].add(fit.unmatched)
+        claims: dict[tuple[Path, int], set[Parts]] = defaultdict(set)
+        for name, fit in found:
+            best_reach[name.table] = max(best_reach[name.table], fit.reach)
+            claims[name.table, fit.recording].update([fit.unmatched] if fit.unmatched else [])
 
-        def settle(name: Name, fit: _Fit | str) -> int | str:
-            if isinstance(fit, str):
-                return fit
-            contested = len(claims[name.table, fit.recording] - {()}) > 1
-            if fit.unmatched and (contested or fit.reach < best_reach[name.table]):
-                return self._elsewhere(name, fit.recording)
-            return fit.recording
+        def points_elsewhere(name: Name, fit: _Fit) -> bool:
+            """Whether other rows or tables show that the folder in which the paths differ matters."""
+            if name.from_table_name:
+                return fit.unmatched[1:] in track_homes or self._has_own_audio(name.table, fit.recording)
+            return fit.reach < best_reach[name.table] or len(claims[name.table, fit.recording]) > 1
 
-        return {name: settle(name, fit) for name, fit in fits.items()}
+        matches: dict[Name, int | str] = {}
+        for name, each in fits.items():
+            if isinstance(each, _Fit) and each.unmatched and points_elsewhere(name, each):
+                each = self._elsewhere(name, each.recording)
+            matches[name] = each if isinstance(each, str) else each.recording
+        return matches
+
+    def _has_own_audio(self, table: Path, recording: int) -> bool:
+        indexed = Path(self._recordings[recording].path)
+        with suppress(OSError):
+            return not table.with_name(indexed.name).samefile(indexed)
+        return False
 
     def _fit(self, name: Name) -> _Fit | str:
         if name.from_table_name:
@@ -144,7 +155,7 @@ class Matcher:
             return f"{quoted(name.file)} fits {first} and {second}{more}. Add its folder."
         if name.from_table_name:  # a table may lie anywhere, except in the folder of other recordings
             elsewhere = unmatched and unmatched[0] in self._folders
-            return self._elsewhere(name, recording) if elsewhere else _Fit(recording)
+            return self._elsewhere(name, recording) if elsewhere else _Fit(recording, 0, unmatched)
         reach = node.depth - len(_parts(self._recordings[recording].file))
         return (
             self._elsewhere(name, recording) if unmatched and reach < 0 else _Fit(recording, reach, unmatched)

@@ -9,10 +9,10 @@ from earmark.files import StrPath
 from earmark.formats.event import Event, RowError, Table
 from earmark.formats.numbers import Numbers
 from earmark.formats.rows import write_rows
-from earmark.formats.sheet import FILE_COLUMNS, Row, Sheet, column_key, find_sheets
+from earmark.formats.sheet import FILE_COLUMNS, Row, Sheet, find_sheets
 from earmark.formats.sidecar import audio_name
 from earmark.formats.source import Source
-from earmark.formats.text import join_labels, quoted, split_labels
+from earmark.formats.text import column_key, join_labels, quoted, split_labels
 
 LABEL_COLUMNS = (
     *("label", "labels", "event label", "class", "class name", "classname", "annotation", "species"),

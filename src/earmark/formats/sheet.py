@@ -1,16 +1,13 @@
 """A grid with a header: found below any title, and read by the names of its columns."""
 
-import re
-import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import islice
 
 from earmark.formats.event import Event, Problem, RowError, Table
 from earmark.formats.numbers import Numbers
 from earmark.formats.source import Grid, Source
-from earmark.formats.text import quoted, tidy_label, unguard
+from earmark.formats.text import column_key, quoted, tidy_label, unguard
 
-HEADER_WITHIN = 100  # lines
 FILE_COLUMNS = (
     *(
         "file",
@@ -25,16 +22,6 @@ FILE_COLUMNS = (
     *("filepath", "file path", "audio path", "path", "recording", "audio", "clip", "fname", "wav"),
 )
 _OTHER_UNITS = {"ms", "msec", "millis", "milliseconds", "min", "mins", "minutes", "h", "hours", "samples"}
-
-
-def column_key(name: str) -> str:
-    """A column's name without its case, punctuation or unit of seconds.
-
-    >>> column_key("Begin Time (s)"), column_key("startTime")
-    ('begin time', 'start time')
-    """
-    words = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", unicodedata.normalize("NFKC", name[:200]))
-    return re.sub(r" (in )?(s|secs?|seconds)$", "", " ".join(re.findall(r"[^\W_]+", words.casefold())))
 
 
 class Row:
@@ -119,8 +106,8 @@ def find_sheets(source: Source, is_header: Callable[[Collection[str]], bool]) ->
     """Each worksheet with such a header, or the text under the separator that shows one soonest."""
     found = []
     for grid in source.grids:
-        for number, cells in islice(grid.lines(), HEADER_WITHIN):
-            if is_header({column_key(cell) for cell in cells if cell}):
+        for number, cells, keys in grid.head:
+            if is_header(keys):
                 found.append((number, Sheet(source, grid, number, cells)))
                 break
     if not source.is_workbook:

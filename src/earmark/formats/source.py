@@ -5,14 +5,18 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 
 from earmark.errors import EarmarkError
+from earmark.formats.text import column_key
 
 MAX_BYTES = 500_000_000
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 16_384
+HEADER_WITHIN = 100  # lines
 SEPARATORS = ",\t;|"
+_WORDY = re.compile(r"\W*[^\W\d]").match
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 
 Lines = Iterator[tuple[int, list[str]]]
@@ -25,6 +29,12 @@ class Grid:
     lines: Callable[[], Lines]
     separator: str = ""
     place: str = "line"
+
+    @cached_property
+    def head(self) -> list[tuple[int, list[str], set[str]]]:
+        """The rows that may be the header, each with its cells as column keys."""
+        rows = islice(self.lines(), HEADER_WITHIN)
+        return [(number, cells, set(map(column_key, filter(_WORDY, cells)))) for number, cells in rows]
 
 
 @dataclass

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from earmark.errors import UsageError
@@ -89,7 +88,7 @@ def _unrecognised(source: Source) -> NotATable:
     elif "\0" in source.text[:1000]:
         cause = "it is not a table. Give a CSV, Excel, Raven, Audacity or Label Studio file."
     else:
-        lines = (cells for grid in source.grids[:1] for _, cells in islice(grid.lines(), 100) if any(cells))
+        lines = (cells for grid in source.grids[:1] for _, cells, _ in grid.head if any(cells))
         cause = (
             f"no header names a file column and a {source.label_column or 'label'} column. "
             f"It begins {quoted(','.join(next(lines, [])))}. Name the columns file, label and, for events, "

@@ -33,6 +33,16 @@ def tidy_label(text: str) -> str | None:
     return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split())) or None
 
 
+def column_key(name: str) -> str:
+    """A column's name without its case, punctuation or unit of seconds.
+
+    >>> column_key("Begin Time (s)"), column_key("startTime")
+    ('begin time', 'start time')
+    """
+    words = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", unicodedata.normalize("NFKC", name[:200]))
+    return re.sub(r" (in )?(s|secs?|seconds)$", "", " ".join(re.findall(r"[^\W_]+", words.casefold())))
+
+
 def join_labels(labels: Sequence[str]) -> str:
     """Several labels in one cell, with semicolons between."""
     cell = io.StringIO()

@@ -1,6 +1,7 @@
 """Tables' rows, each put on a stretch of one of the project's recordings, or refused with a reason."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from earmark.errors import EarmarkError
@@ -32,20 +33,14 @@ class Placement(NamedTuple):
 
 def place(project: "Project", tables: Sequence[Table]) -> Placement:
     known = [each for each in project.store.recordings.all(None) if each.standing != "replaced"]
-    matcher = Matcher([Known(each.file, str(each.path), each.site) for each in known])
-    skipped = project.store.recordings.skipped()
-    unindexed = Matcher([Known(each.file, str(each.path)) for each in skipped])
     placement = Placement([], [], {each.id: each for each in known}, set())
+    names = [[Name.of(table, event) for event in table.events] for table in tables]
+    lost = [Name.of(table, Event(each.file)) for table in tables for each in table.problems if each.file]
+    matches = _match(project, known, chain(*names, lost))
     for position, table in enumerate(tables):
-        names = [Name.of(table, event) for event in table.events]
-        lost = [Name.of(table, Event(problem.file)) for problem in table.problems if problem.file]
-        lost += names[:1] if table.named_for_audio and table.problems else []
-        matches = matcher.match(names + lost)
-        for name, at in unindexed.match(name for name in matches if isinstance(matches[name], str)).items():
-            if isinstance(at, int):
-                matches[name] = f"{skipped[at].file} was not indexed: {skipped[at].reason}."
+        lost += names[position][:1] if table.named_for_audio and table.problems else []
         placement.problems.extend(table.problems)
-        for event, name in zip(table.events, names, strict=True):
+        for event, name in zip(table.events, names[position], strict=True):
             match = matches[name]
             try:
                 if isinstance(match, str):
@@ -54,8 +49,19 @@ def place(project: "Project", tables: Sequence[Table]) -> Placement:
             except RowError as error:
                 placement.problems.append(Problem(table.path, event.where, str(error), event.file))
                 lost.append(name)
-        placement.flawed.update(known[match].id for name in lost if isinstance(match := matches[name], int))
+    placement.flawed.update(known[match].id for name in lost if isinstance(match := matches[name], int))
     return placement
+
+
+def _match(project: "Project", known: list[Recording], names: Iterable[Name]) -> dict[Name, int | str]:
+    """A row for a file that indexing skipped is told why it was skipped."""
+    matches = Matcher([Known(each.file, str(each.path), each.site) for each in known]).match(names)
+    skipped = project.store.recordings.skipped()
+    unmatched = [name for name, match in matches.items() if isinstance(match, str)]
+    for name, at in Matcher([Known(each.file, str(each.path)) for each in skipped]).match(unmatched).items():
+        if isinstance(at, int):
+            matches[name] = f"{skipped[at].file} was not indexed: {skipped[at].reason}."
+    return matches
 
 
 def class_names(rows: Iterable[Placed]) -> list[str]:
