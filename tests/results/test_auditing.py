@@ -75,6 +75,20 @@ def test_a_class_with_no_example_has_nothing_to_audit(taught):
         taught.audit("owl").next_clip()
 
 
+def test_a_new_audit_that_is_no_better_advises_stopping(project, survey):
+    """A class that is said to lie in every third window, whatever its sound, cannot be learned."""
+    project.set_classes(["whim"])
+    clips = project.pool.clips(range(180))
+    for lesson, action in ((clips[:30], "label"), (clips[31:90:3], "stop")):
+        for clip in lesson:
+            project.answer(clip, ["whim"] * (clip.start_s % 6 == 0))
+        audit = project.audit("whim")
+        audit.restart()
+        for clip in islice(audit, 100):
+            audit.answer(clip, clip.start_s % 6 == 0)
+        assert audit.standing().advice.action == action
+
+
 def test_undo_and_unsure(taught, survey):
     audit = listen(taught, survey, 3)
     clip = audit.next_clip()

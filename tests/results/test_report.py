@@ -2,15 +2,20 @@ import csv
 import re
 import shutil
 from base64 import b64decode
+from datetime import datetime
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import earmark
+from earmark.learning.events import EVENT
 from earmark.project import report
+from earmark.project.activity import Effort, activity
 from earmark.project.report import charts
 
 # file: its length, and its events, in seconds
@@ -101,6 +106,21 @@ def test_sound_between_windows_is_not_effort_and_missing_audio_is_no_obstacle(tm
     assert rates(tmp_path, "by-site.csv")["east",][0] == pytest.approx(3 / 5, abs=0.07)
     shutil.rmtree(tmp_path / "audio")
     assert "could not be read" in report.render(project)
+
+
+@settings(derandomize=True, max_examples=50, deadline=None)
+@given(st.datetimes(datetime(1960, 1, 1), datetime(2100, 1, 1)), st.floats(0.01, 200_000), st.floats(0, 1))
+def test_splitting_by_hour_loses_no_time_and_no_event(clock, duration_s, place):
+    event = np.array([(0, place * duration_s, duration_s, 0, 1, False)], EVENT)
+    for split in activity([Effort(0, clock, duration_s)], event, 1):
+        assert split.hours.sum() * 3600 == pytest.approx(duration_s, abs=1e-5)
+        assert split.hours.min() > 0
+        assert split.events.sum() == 1
+
+
+def test_an_hour_long_file_that_overruns_by_a_moment_has_not_recorded_the_next_hour():
+    hours = activity([Effort(0, datetime(2026, 5, 1, 6), 3600.05)], np.empty(0, EVENT), 1).hours
+    assert hours.period.tolist() == [6]
 
 
 def test_users_text_stays_text(taught, run):

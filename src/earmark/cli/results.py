@@ -50,9 +50,7 @@ def detect(
         totals = {"events": len(found), "classes": found.counts(), "recordings": len(found.recordings)}
         print_json({"output": output, "rows": rows, **totals, "partial": found.partial, "notes": found.notes})
         return
-    say(
-        f"Found {count(len(found), 'event')} in {count(len(found.recordings), 'recording')}, and wrote {output}."
-    )
+    say(f"Wrote {output}: {count(len(found), 'event')} in {count(len(found.recordings), 'recording')}.")
     width = max(map(len, found.classes))
     for name, events in found.counts().items():
         say(f"  {name:{width}}  {events:,}")

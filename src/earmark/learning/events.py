@@ -49,8 +49,8 @@ def find_events(
 ) -> NDArray[Any]:
     """The events of every class, as `EVENT` records in order of recording and time.
 
-    `windows` holds all the windows of some recordings in order; `scores` and `present` are windows by
-    classes; `heard` has an item for each class. An event's score is its best window's, or 1 if confirmed.
+    `windows` are in order, and include the neighbours of each flagged one. `scores` and `present` are windows
+    by classes, and `heard` has an item for each class. An event scores as its best window, or 1 if confirmed.
     Where a yes and a no overlap, the yes stands, unless the no lies inside it. A no also takes the
     flag from each window of which it covers half.
 
@@ -99,7 +99,7 @@ def _runs(windows: Spans, flagged: NDArray[np.intp]) -> Spans:
 
 
 def _best(events: Spans, windows: Spans, scores: NDArray[np.floating]) -> NDArray[np.floating]:
-    """The highest score of the windows centred in each event; for a scrap that a no left, its own window's."""
+    """The top score of the windows centred in each event; for a scrap left by a no, its own window's."""
     first, stop = np.searchsorted(windows[:, 0] + np.diff(windows)[:, 0] // 2, events).T
     padded = np.append(scores, 0)
     centred = np.maximum.reduceat(padded, np.column_stack([first, stop]).ravel())[::2]

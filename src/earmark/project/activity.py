@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from earmark.learning.pool import Rows
 
 _HOUR_S = 3_600
+_OVERRUN_S = 1.0  # a recording that runs this little into an hour has not recorded that hour
 _EPOCH = datetime(1970, 1, 1)
 
 
@@ -53,14 +54,14 @@ def activity(efforts: Sequence[Effort], events: NDArray[Any], n_classes: int) ->
     # A piece is the part of a recording within one hour of the clock.
     dated = ~np.isnan(start_s)
     first = np.where(dated, start_s // _HOUR_S, 0).astype(np.int64)
-    pieces = np.where(dated, np.ceil((start_s + duration_s) / _HOUR_S) - first, 0).astype(np.int64)
+    last = np.ceil((start_s + duration_s - _OVERRUN_S) / _HOUR_S) - 1
+    pieces = np.where(dated, np.maximum(last - first, 0) + 1, 0).astype(np.int64)
     first_piece = np.cumsum(pieces) - pieces
     whose = np.repeat(np.arange(len(efforts)), pieces)
     hour = first[whose] + np.arange(len(whose)) - first_piece[whose]
-    edges_s = (np.column_stack([hour, hour + 1]) * _HOUR_S - start_s[whose, None]).clip(
-        0, duration_s[whose, None]
-    )
-    recorded = np.diff(edges_s)[:, 0] * covered[whose] / _HOUR_S
+    from_s = hour * _HOUR_S - start_s[whose]
+    to_s = np.where(hour >= last[whose], duration_s[whose], from_s + _HOUR_S)
+    recorded = (to_s - from_s.clip(0)) * covered[whose] / _HOUR_S
 
     timed = events[dated[events["recording"]]]
     home = timed["recording"]

@@ -10,7 +10,7 @@ _MORE_TAUGHT, _GAIN = 1.5, 0.03  # half as many answers again should add at leas
 
 
 def advise(yes: int, no: int, audit: Findings | None, earlier: tuple[int, float] | None) -> Advice:
-    """`yes` and `no` count the answers that taught the model. `earlier` is the last audit's windows taught and F1."""
+    """`yes` and `no` count what taught the model. `earlier` is the last audit's windows taught, and F1."""
     if audit is None or not audit.current:
         if yes < _EXAMPLES or yes + no < _ANSWERS:
             return Advice(

@@ -23,7 +23,7 @@ from earmark.store import Verdict
 if TYPE_CHECKING:
     from earmark.project.project import Project
 
-_LEAST_FORECAST = 100
+_LEAST_FORECAST, _TELLING_ANSWERS = 100, 50
 
 
 class Audit(Questions):
@@ -35,12 +35,9 @@ class Audit(Questions):
     def restart(self) -> None:
         """Begin a new audit, of the model as it is now."""
         before, record = self._record(), audit_record.freeze(self.project, self.label)
-        with suppress(EarmarkError):  # a restart is also the cure for a damaged sample
-            if before:
-                tally = self._tally(before)
-                f1 = tally.estimate(tally.strata.cut(before.threshold)).f1.value
-                telling = f1 is not None and (tally.yes + tally.no).sum() >= _LEAST_FORECAST / 2
-                record = replace(record, earlier=(before.taught, f1 or 0.0) if telling else before.earlier)
+        if before:
+            with suppress(EarmarkError):  # a restart is also the cure for a damaged sample
+                record = replace(record, earlier=self._outcome(before))
         audit_record.save(self.project, self.class_id, record)
 
     def standing(self) -> Standing:
@@ -93,6 +90,13 @@ class Audit(Questions):
         return len(project.pool) > 0 and record.judges(
             project.classifier(), project.pool, project.column(self.label)
         )
+
+    def _outcome(self, record: Record) -> tuple[int, float] | None:
+        """The windows taught and the F1, of this audit if it went far enough, or else of the one before."""
+        tally = self._tally(record)
+        f1 = tally.estimate(tally.strata.cut(record.threshold)).f1.value
+        telling = (tally.yes + tally.no).sum() >= _TELLING_ANSWERS
+        return (record.taught, f1) if telling and f1 is not None else record.earlier
 
     def _prepare(self) -> None:
         if self._record() is None:

@@ -41,7 +41,7 @@ def detect(project: "Project", *, threshold: float | Mapping[str, float] | None 
     detector = Detector(project, threshold)
     if not detector.answers:
         raise EarmarkError(
-            f"{project.folder} has no answers to learn from. Give some with `earmark label` or `earmark import`."
+            f"{project.folder} has no answers to learn from. Run `earmark label` or `earmark import`."
         )
     pool = detector.pool
     recordings = [each for each in project.store.recordings.indexed() if pool.rows_of(each.id)]
@@ -49,7 +49,7 @@ def detect(project: "Project", *, threshold: float | Mapping[str, float] | None 
         raise EarmarkError(f"{project.folder} has no indexed recordings. Run `earmark index AUDIO`.")
     records, peaks = [], []
     for first, batch in _batches(recordings, min(_WINDOWS_AT_ONCE, _SCORES_AT_ONCE // len(detector.classes))):
-        _, _, scores, events = detector.search(batch)
+        scores, events = detector.search(batch)
         events["recording"] += first
         records.append(events)
         peaks.append(np.maximum.reduceat(scores, np.cumsum([0, *(each.windows for each in batch[:-1])])))
@@ -59,11 +59,12 @@ def detect(project: "Project", *, threshold: float | Mapping[str, float] | None 
 def timeline(project: "Project", recording_id: int) -> Timeline:
     """Search one recording alone."""
     detector, recording = Detector(project), project.store.recordings.get(recording_id)
-    if not detector.pool.rows_of(recording_id):
+    if not (rows := detector.pool.rows_of(recording_id)):
         raise EarmarkError(f"{recording.file} is not indexed yet.")
-    start_s, end_s, scores, events = detector.search([recording])
+    scores, events = detector.search([recording])
+    places = detector.pool.places(np.array(rows))
     found = detector.detections(events, [recording], scores.max(axis=0, keepdims=True))
-    return Timeline(start_s, end_s, scores, detector.thresholds, list(found))
+    return Timeline(places.start_s, places.end_s, scores, detector.thresholds, list(found))
 
 
 class Detector:
@@ -93,18 +94,19 @@ class Detector:
                     raise UsageError(f"A threshold is a probability from 0 to 1, not {value}.")
                 self.thresholds[project.column(name)] = value
 
-    def search(self, batch: Sequence[Recording]) -> tuple[Any, Any, Floats, NDArray[Any]]:
-        """The windows' starts, ends and scores, and the events, of recordings that are next to each other."""
+    def search(self, batch: Sequence[Recording]) -> tuple[Floats, NDArray[Any]]:
+        """The windows' probabilities, and the events, of recordings that are next to each other."""
         start, stop = self.pool.rows_of(batch[0].id).start, self.pool.rows_of(batch[-1].id).stop
-        scores, places = (
-            self.classifier.scan(self.pool, start, stop),
-            self.pool.places(np.arange(start, stop)),
-        )
+        scores = self.classifier.scan(self.pool, start, stop)
         present = self.classifier.decide(scores) if self.classifier.exclusive else scores >= self.thresholds
-        whose = np.repeat(np.arange(len(batch)), [each.windows for each in batch])
+        present &= self.taught
+        # Only flagged windows and their neighbours shape an event, so the rest need no times.
+        flagged = np.pad(present.any(axis=1), 1)
+        near = np.flatnonzero(flagged[:-2] | flagged[1:-1] | flagged[2:])
+        places = self.pool.places(start + near)
+        whose = np.searchsorted(np.cumsum([each.windows for each in batch]), near, side="right")
         windows = spans(whose, places.start_s, places.end_s)
-        events = find_events(windows, scores, present & self.taught, self._heard(batch))
-        return places.start_s, places.end_s, scores, events
+        return scores, find_events(windows, scores[near], present[near], self._heard(batch))
 
     def detections(self, records: NDArray[Any], recordings: list[Recording], peaks: Floats) -> Detections:
         names = [name for _, name in self.classes]

@@ -123,7 +123,7 @@ class Tally:
     def _running(self) -> Reals:
         """Positives above each cut: views by draws by cuts. The first view gives the best estimate.
 
-        Unsure answers are seldom a fair sample, so two more views take them all for yes, and all for no.
+        Unsure answers are seldom a fair sample, so further views take them all for yes, and all for no.
         """
         heard = self.yes + self.no
         views = [*possible_positives(self.strata.sizes, heard, self.yes)]
