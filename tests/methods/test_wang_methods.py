@@ -87,6 +87,17 @@ def test_least_confidence_works_outward_from_its_threshold():
 
 
 @pytest.mark.usefixtures("scored")
+def test_a_large_pool_yields_its_one_least_confident_clip_and_draws_evenly_among_many():
+    scores = np.where(np.arange(20_000) % 2, 0.51, 0.1).astype(np.float32)[:, None]
+    scores[12_345] = 0.5
+    assert {started("lc:trees=1", scores, seed=seed).ask() for seed in range(5)} == {12_345}
+    scores[::100] = 0.5
+    asked = [started("lc:trees=1", scores, seed=seed).ask() for seed in range(60)]
+    assert (scores[asked] == 0.5).all()
+    assert len(set(asked)) > 45
+
+
+@pytest.mark.usefixtures("scored")
 def test_a_varied_threshold_lies_between_the_validation_classes():
     learner = started(
         "lc-varied", validation=([[0.1], [0.175], [0.225], [0.9]], [[], [], ["buzz"], ["buzz"]])

@@ -1,7 +1,8 @@
 """Wang et al.'s random forest, and their strategies that go by its confidence."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -11,9 +12,11 @@ from earmark.learning.method import Candidates, Query
 from earmark.learning.methods.forest import Forest
 from earmark.learning.methods.options import Count, Share
 from earmark.learning.methods.rival import UNSURE, Rival, Snapshot
-from earmark.learning.methods.views import columns
+from earmark.learning.methods.views import shuffled_columns
 from earmark.learning.metrics import best_threshold
 from earmark.learning.pool import Flags, Floats, Rows
+
+SAMPLE = 4096
 
 
 @dataclass(eq=False, kw_only=True)
@@ -39,30 +42,41 @@ class LeastConfidence(ForestRival):
     def look(self, candidates: Candidates) -> None:
         super().look(candidates)
         if self.n_outcomes == 2:
-            self.columns = columns(candidates)
+            self.order, self.columns = shuffled_columns(candidates)
 
     def learn(self) -> Snapshot:
         return self.use(super().learn())
 
     def use(self, fitted: Snapshot) -> Snapshot:
         fitted.thresholds[:] = self.threshold
-        self.chances = cache(partial(self.scan, fitted))
+        self.fitted = fitted
         return fitted
 
-    def scan(self, fitted: Snapshot) -> Floats:
-        """The chance of each outcome, for every candidate."""
-        forest = fitted.model(0)
-        if self.n_outcomes == 2 and isinstance(forest, Forest):
-            second = forest.second_outcome(self.columns)
-            return np.stack([1 - second, second]).T
-        return forest(self.candidates.vectors)
+    def scans(self) -> Iterator[tuple[Rows, Floats]]:
+        """Candidates' positions, with the chance of each outcome: a random sample of them, then all.
+
+        Where the sample holds enough clips that none could beat, such as those exactly at the threshold, a
+        draw from them is a draw from all such clips, and the whole pool need not be scored.
+        """
+        forest, size = self.fitted.model(0), len(self.candidates.rows)
+        if self.n_outcomes != 2 or not isinstance(forest, Forest):
+            yield np.arange(size), forest(self.candidates.vectors)
+            return
+        start = SAMPLE * int(self.rng(3).integers(max(1, size // SAMPLE)))
+        sample = slice(start, start + SAMPLE if start + 2 * SAMPLE <= size else size)
+        for part in [sample] * (size >= 4 * SAMPLE) + [slice(size)]:
+            second = forest.second_outcome(self.columns[:, part])
+            yield self.order[part], np.stack([1 - second, second]).T
 
     def choose(self, free: Flags, n: int, focus: int | None) -> list[Query]:
         if not self.informed():
             return self.at_random(free, n)
-        chances = self.chances()
-        confidence = abs(chances[:, 1] - self.threshold) if self.n_outcomes == 2 else chances.max(axis=1)
-        return self.queries(self.highest(-confidence.round(6), free, n), UNSURE)
+        for positions, chances in self.scans():
+            confidence = abs(chances[:, 1] - self.threshold) if self.n_outcomes == 2 else chances.max(axis=1)
+            confidence = confidence.round(6)
+            if np.count_nonzero(free[positions] & (confidence == 0)) >= n:
+                break
+        return self.queries(positions[self.highest(-confidence, free[positions], n)], UNSURE)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -112,6 +126,8 @@ class AlternatingConfidence(LeastConfidence):
         return picked
 
     def _confident(self, free: Flags) -> list[Query]:
-        scores = self.chances().max(axis=1) if self.task.exclusive else self.chances()[:, 1]
-        sure = np.flatnonzero(free & (scores > np.float32(self.confidence)))
-        return self.queries(self.rng(1).permutation(sure)[:1], "A spot check of the model")
+        for positions, chances in self.scans():
+            scores = chances.max(axis=1) if self.task.exclusive else chances[:, 1]
+            if len(sure := positions[free[positions] & (scores > np.float32(self.confidence))]):
+                return self.queries(self.rng(1).choice(sure, 1), "A spot check of the model")
+        return []

@@ -8,7 +8,7 @@ from earmark.learning.pool import Floats, Rows, blocks
 
 
 def draw_masks(rng: np.random.Generator, shape: tuple[int, ...], dropout: float) -> Floats:
-    return (rng.random(shape, np.float32) >= dropout) / np.float32(1 - dropout)
+    return np.divide(rng.random(shape, np.float32) >= dropout, 1 - dropout, dtype=np.float32)
 
 
 def hypotheses(inputs: Floats, layer: Floats, masks: Floats) -> tuple[Floats, Floats]:

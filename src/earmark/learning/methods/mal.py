@@ -36,7 +36,7 @@ class SupportVectors:
         return np.asarray(softmax(scores, axis=1))
 
     def _kernel(self, unit: Floats) -> Floats:
-        return np.exp(2 * (unit @ self.unit.T - 1))
+        return np.asarray(np.exp(2 * (unit @ self.unit.T - 1)))
 
 
 @dataclass(eq=False, kw_only=True)

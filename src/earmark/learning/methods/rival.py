@@ -121,7 +121,8 @@ class Rival(Method):
         positions = np.flatnonzero(free)
         scores = scores[positions]
         contenders = self.rng(1).permutation(np.flatnonzero(scores >= np.partition(scores, -n)[-n]))
-        return positions[contenders[np.argsort(-scores[contenders], kind="stable")[:n]]]
+        best: Rows = contenders[np.argsort(-scores[contenders], kind="stable")[:n]]
+        return positions[best]
 
     def queries(self, positions: Rows, reason: str) -> list[Query]:
         return [Query(int(row), reason) for row in self.candidates.rows[positions]]

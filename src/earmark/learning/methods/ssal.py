@@ -8,7 +8,6 @@ from earmark.learning.evidence import no_rows
 from earmark.learning.methods.confidence import LeastConfidence
 from earmark.learning.methods.options import Count, Share
 from earmark.learning.methods.rival import Snapshot
-from earmark.learning.pool import Floats
 
 
 @dataclass(eq=False, kw_only=True)
@@ -32,7 +31,7 @@ class SemiSupervised(LeastConfidence):
             self.pseudo_outcomes[unanswered],
         )
         fitted = self._train()
-        if new and self.informed() and self._pseudo_label(self.chances()):
+        if new and self.informed() and self._pseudo_label():
             fitted = self._train()
         return fitted
 
@@ -40,13 +39,16 @@ class SemiSupervised(LeastConfidence):
         vectors = np.vstack([self.answers.vectors, self.candidates.pool.take(self.pseudo_rows)])
         return self.use(self.grow(vectors, np.hstack([self.outcomes, self.pseudo_outcomes[None]])))
 
-    def _pseudo_label(self, chances: Floats) -> int:
+    def _pseudo_label(self) -> int:
         """Add a balanced set of confident predictions, and say how many of each outcome."""
-        rows = self.candidates.rows
-        unlabelled = ~np.isin(rows, np.concatenate([self.answers.rows, self.pseudo_rows]))
-        heard = np.unique(self.outcomes[self.outcomes >= 0])
-        sure = [rows[unlabelled & (chances[:, outcome] > np.float32(self.confidence))] for outcome in heard]
-        each, rng = min(self.most, *map(len, sure)), self.rng(2)
+        labelled = np.concatenate([self.answers.rows, self.pseudo_rows])
+        heard, rng = np.unique(self.outcomes[self.outcomes >= 0]), self.rng(2)
+        for positions, chances in self.scans():
+            rows = self.candidates.rows[positions]
+            above = (chances > np.float32(self.confidence)) & ~np.isin(rows, labelled)[:, None]
+            sure = [rows[above[:, outcome]] for outcome in heard]
+            if (each := min(self.most, *map(len, sure))) == self.most:
+                break
         drawn = [rng.choice(some, each, replace=False) for some in sure]
         self.pseudo_rows = np.concatenate([self.pseudo_rows, *drawn])
         self.pseudo_outcomes = np.concatenate([self.pseudo_outcomes, heard.repeat(each)])

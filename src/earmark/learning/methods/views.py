@@ -64,9 +64,13 @@ def unit_vectors(candidates: Candidates) -> Floats:
 
 
 @shared
-def columns(candidates: Candidates) -> Floats:
-    """The vectors transposed, so that one number of every candidate lies in one stretch of memory."""
-    transposed = np.empty((candidates.pool.width, len(candidates.rows)), np.float32)
-    for start, stop in blocks(0, len(candidates.rows), 128):
-        transposed[:, start:stop] = candidates.pool.take(candidates.rows[start:stop]).T
-    return transposed
+def shuffled_columns(candidates: Candidates) -> tuple[Rows, Floats]:
+    """A random order of the candidates, and their vectors in that order, transposed.
+
+    One number of every candidate then lies in one stretch of memory, and any slice is a random sample.
+    """
+    order = np.random.default_rng(0).permutation(len(candidates.rows))
+    transposed = np.empty((candidates.pool.width, len(order)), np.float32)
+    for start, stop in blocks(0, len(order), 128):
+        transposed[:, start:stop] = candidates.pool.take(candidates.rows[order[start:stop]]).T
+    return order, transposed

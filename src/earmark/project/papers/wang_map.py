@@ -30,7 +30,7 @@ REGIONS = {
 def lay_out(source: Source, rows: Rows, seed: int) -> Floats:
     unit = unit_vectors(Candidates(source(), rows, np.ones(len(rows), bool)))
     reduced = PCA(min(COMPONENTS, *unit.shape), random_state=seed).fit_transform(unit)
-    return np.asarray(TSNE(perplexity=PERPLEXITY, random_state=seed).fit_transform(reduced))
+    return np.asarray(TSNE(perplexity=PERPLEXITY, angle=0.8, random_state=seed).fit_transform(reduced))
 
 
 def present(
@@ -87,12 +87,12 @@ def find_regions(points: Floats, interest: list[Floats | Flags]) -> list[Rows]:
 def _draw_map(panel: Axes, points: Floats, positive: Flags, title: str) -> None:
     area = np.clip(20_000 / len(points), 1, 12)
     for chosen, colour in ((~positive, GREEN), (positive, ORANGE)):
-        panel.scatter(*points[chosen].T, s=area, color=colour, linewidths=0)
+        panel.scatter(points[chosen, 0], points[chosen, 1], s=area, color=colour, linewidths=0)
     panel.set_title(f"{title}: {positive.mean():.0%} predicted positive (orange)", fontsize=10)
 
 
 def _mark(panel: Axes, name: str, centre: Floats) -> None:
-    panel.scatter(*centre, s=330, facecolors="none", edgecolors="black")
+    panel.scatter(centre[0], centre[1], s=330, facecolors="none", edgecolors="black")
     panel.annotate(name, tuple(centre), (10, 8), textcoords="offset points", fontsize=12, fontweight="bold")
 
 

@@ -69,7 +69,7 @@ def _details(outcome: Outcome) -> dict[str, Any]:
 
 
 def _row(name: str, outcome: Outcome) -> list[str]:
-    mean = plus_or_minus(*mean_and_margin(outcome.f_measures.mean(axis=1)))
+    mean = plus_or_minus(*map(float, mean_and_margin(outcome.f_measures.mean(axis=1))))
     best = outcome.curve.argmax()
     return [name, mean, f"{outcome.curve[best]:.3f}", str(best + 1), f"{outcome.positive_queries:.0%}"]
 
