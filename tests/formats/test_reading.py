@@ -86,6 +86,8 @@ def test_a_wrong_row_is_listed_with_its_line_and_reason(read, row, reason):
         ("file,start_ms,end_ms,label\nx,1,2,dog", "'start_ms' looks like a time"),
         ("file,start,end_ms,label\nx,1,2,dog", "'end_ms' looks like a time"),
         ("file,start,end,label\n,ms,ms,\nx,1,2,dog", "times are in ms"),
+        ("file,time,label\nx,12.5,dog", "'time' looks like a time"),
+        ("file,end,label\nx,12.5,dog", "'end' looks like a time"),
         ("file,label,label\nx,dog,cat", "two columns"),
         ('file,label\nx,"dog\ny,cat\nz,owl', "quotation mark on line 2"),
         (f"{RAVEN}Who\tWhat\n1\tS\t1\t2\tme\towl", "'Who' or 'What'"),

@@ -14,7 +14,7 @@ from earmark.errors import EarmarkError
 from earmark.formats.source import MAX_BYTES, Grid, Source
 
 MAX_CELLS = 20_000_000
-MAX_SHEET_ROWS = 1_048_576  # Excel's own limit
+MAX_SHEET_ROWS, _MAX_CELL_LENGTH = 1_048_576, 32_767  # Excel's own limits
 
 
 def worksheets(source: Source) -> list[Grid]:
@@ -61,4 +61,4 @@ def _as_text(value: Any) -> str:
             return _as_text(value.total_seconds())
         case datetime():
             return value.isoformat(" ")
-    return str(value)
+    return str(value)[:_MAX_CELL_LENGTH]

@@ -1,5 +1,6 @@
 """Plain tables: `file` and `label`, with `start` and `end` unless a label is for the whole file."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
@@ -31,6 +32,7 @@ LABEL_COLUMNS = (
 _STARTS = ("start", "start time", "starttime", "begin", "begin time", "onset", "t start", "tmin", "from")
 _ENDS = ("end", "end time", "endtime", "stop", "stop time", "offset", "t end", "tmax", "to")
 _TIME_WORDS = {"start", "begin", "onset", "end", "stop", "offset"}
+_MOMENTS, _SECONDS = ("time", "timestamp", "seconds", "position", "t"), re.compile(r"\d{1,5}([.,]\d+)?")
 _YES, _NO = {"yes", "y", "true", "1", "present"}, {"no", "n", "false", "0", "absent"}
 
 
@@ -102,9 +104,14 @@ class Columns:
 
     def _refuse_other_times(self, sheet: Sheet) -> None:
         """Passing over such a column would turn events into whole files, or into moments."""
-        for column, key in enumerate(sheet.keys if self.end is None and self.duration is None else ()):
+        if self.start is not None and (self.end, self.duration) != (None, None):
+            return
+        first = next(sheet.rows(), Row([], ""))
+        for column, key in enumerate(sheet.keys):
             words = set(key.split())
-            if column != self.start and words & _TIME_WORDS and not words & {"date", "utc"}:
+            is_edge = bool(words & _TIME_WORDS) and not words & {"date", "utc"}
+            is_moment = self.start is None and key in _MOMENTS and _SECONDS.fullmatch(first[column])
+            if column != self.start and (is_edge or is_moment):
                 raise sheet.source.refusal(
                     f"its column {quoted(sheet.header[column])} looks like a time. "
                     "Name the times start and end, and give seconds from the start of the file."
