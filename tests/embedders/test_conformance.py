@@ -11,7 +11,7 @@ from safetensors.numpy import save_file
 
 from earmark import embedders
 from earmark.embedders.graph import Graph
-from earmark.embedders.whole_graph import take_apart, whole_graph
+from earmark.embedders.whole_graph import take_apart
 from earmark.errors import UsageError
 
 RANDOM = np.random.default_rng(0)
@@ -142,7 +142,7 @@ def test_the_graph_alone_gives_the_same_vectors(embedder, seconds):
 
 def test_an_exported_graph_gives_the_embedder_back(embedder):
     unchanged = Graph("same").input("vectors", ["windows", "width"]).model("same", ["windows", "width"])
-    front, network, _ = take_apart(whole_graph(embedder.blueprint, unchanged))
+    front, network, _ = take_apart(embedder.graph(unchanged))
     again = embedders.Embedder(embedder.spec, replace(embedder.blueprint, front=front, network=network))
     assert_same(again.embed(window := sound(embedder, 1)), embedder.embed(window), embedder)
 

@@ -136,6 +136,10 @@ def test_only_a_taught_default_model_is_exported(project, survey, run, tmp_path)
     assert not (tmp_path / "model.onnx").exists()
 
 
+def test_an_exported_model_is_not_taken_for_an_embedder(model, survey, run):
+    assert "earmark predict" in run("index", survey.folder, "--weights", model).err
+
+
 def test_predict_never_writes_over_its_input(model, survey, run, tmp_path):
     shutil.copy(model, "model.onnx")
     shutil.copy(survey.folder / survey.events[0][0], "recording.wav")

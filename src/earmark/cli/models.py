@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from earmark.cli import events
 from earmark.cli.index import DeviceOption, SchedulerOption, WorkersOption, _list, progress_bar
 from earmark.cli.options import (
     DEFAULT_PROJECT,
@@ -48,14 +49,10 @@ def predict(
     audio: Annotated[
         list[Path], typer.Argument(metavar="AUDIO...", readable=False, help="Folders or files.")
     ],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="The table to write.")
-    ] = Path("events.csv"),
-    format: Annotated[str, typer.Option(metavar="NAME", help="csv, raven, audacity or dcase.")] = "csv",
-    by: Annotated[str, typer.Option(metavar="event|file", help="What each row is for.")] = "event",
-    threshold: Annotated[
-        float | None, typer.Option(metavar="P", help="Flag windows from this score up.")
-    ] = None,
+    output: events.OutputOption = events.DEFAULT_OUTPUT,
+    format: events.FormatOption = "csv",
+    by: events.ByOption = "event",
+    threshold: events.ThresholdOption = None,
     workers: WorkersOption = None,
     scheduler: SchedulerOption = None,
     device: DeviceOption = None,
@@ -77,17 +74,9 @@ def predict(
     with progress_bar() as show:
         found = loaded.predict(audio, workers=workers, scheduler=scheduler, device=device, on_progress=show)
     rows = found.write(output, format=format, by=by)
-    if as_json:
-        totals = {"events": len(found), "classes": found.counts(), "recordings": len(found.recordings)}
-        skipped = [{"file": file, "reason": reason} for file, reason, _ in found.skipped]
-        print_json({"output": output, "rows": rows, **totals, "skipped": skipped, "notes": found.notes})
-        return
-    searched = count(len(found.recordings), "recording")
-    say(f"Found {count(len(found), 'event')} in {searched}, and wrote {output}.")
-    width = max(map(len, found.classes))
-    for name, events in found.counts().items():
-        say(f"  {name:{width}}  {events:,}")
-    if found.skipped:
-        say(f"Skipped {count(len(found.skipped), 'file')}:")
+    skipped = [{"file": file, "reason": reason} for file, reason, _ in found.skipped]
+    events.say_written(found, output, rows, as_json=as_json, skipped=skipped)
+    if skipped and not as_json:
+        say(f"Skipped {count(len(skipped), 'file')}:")
         _list([f"  {file}: {reason}" for file, reason, _ in found.skipped], say, "--json")
     _list(found.notes, note, "--json")

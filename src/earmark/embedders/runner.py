@@ -73,11 +73,11 @@ class Embedder:
         """A centre and a spread for each number, which depend on no recording."""
         return np.array(self.blueprint.centre, np.float32), np.array(self.blueprint.spread, np.float32)
 
-    def graph(self) -> "onnx.ModelProto":
-        """`embed` as one ONNX model, from `waveform` to `vectors`."""
+    def graph(self, classifier: "onnx.ModelProto | None" = None) -> "onnx.ModelProto":
+        """`embed` as one ONNX model from `waveform` to `vectors`, or on to a classifier's `probabilities`."""
         from earmark.embedders.whole_graph import whole_graph
 
-        return whole_graph(self.blueprint)
+        return whole_graph(self.blueprint, classifier)
 
     def sound_names(self, *, download: bool = False) -> list[str]:
         """The sounds that the network can name. Without `download`, empty unless their list is at hand."""

@@ -7,10 +7,7 @@ from earmark.embedders.graph import INT64, Graph, Tensor, excerpt
 
 
 def whole_graph(blueprint: Blueprint, classifier: onnx.ModelProto | None = None) -> onnx.ModelProto:
-    """From `waveform` to `vectors`, or on through a classifier to `probabilities`.
-
-    The network takes one piece at a time, so that an hour of windows needs little memory.
-    """
+    """The network takes one piece at a time, so that an hour of windows needs little memory."""
     width, graph = sum(blueprint.depths), Graph("earmark")
     waveform = graph.input("waveform", ["windows", "samples"])
     samples, starts, size = _pieces(waveform, blueprint)

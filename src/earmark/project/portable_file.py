@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from earmark.audio import Windowing
 from earmark.embedders import Blueprint, Embedder, EmbedderSpec
 from earmark.embedders.graph import OPSET, serialised
-from earmark.embedders.whole_graph import take_apart, whole_graph
+from earmark.embedders.whole_graph import take_apart
 from earmark.errors import EarmarkError
 from earmark.files import whole_file
 
@@ -62,7 +62,7 @@ def write_model(
     path: Path, description: Description, embedder: Embedder, classifier: onnx.ModelProto
 ) -> None:
     try:
-        model = whole_graph(embedder.blueprint, classifier)
+        model = embedder.graph(classifier)
     except (RuntimeError, onnx.version_converter.ConvertError) as error:
         raise EarmarkError(
             f"The embedder's graph cannot be joined to the classifier ({error}). Save it with opset {OPSET}."

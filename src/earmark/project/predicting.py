@@ -20,7 +20,7 @@ from earmark.learning.pool import Floats
 from earmark.project.detections import Detections
 from earmark.project.embedding import stream_vectors
 from earmark.project.indexing import IndexProgress
-from earmark.project.places import band_warning, with_sites
+from earmark.project.places import with_sites
 from earmark.store import Recording, Skipped
 
 if TYPE_CHECKING:
@@ -68,14 +68,13 @@ def predict(
         events.append(_events(model, recordings, waiting))
 
     name = _namer(roots)
-    warning = band_warning((each.rate_hz for each in recordings), model.windowing.speed, embedder.top_hz)
     return Predictions(
         np.concatenate(events),
         [each._replace(file=name(each.path)) for each in with_sites(recordings)],
         model.classes,
         np.array(peaks),
         model.exclusive,
-        notes=[*filter(None, [warning]), *(f"{name(r.path)}: {r.note}" for r in recordings if r.note)],
+        notes=[f"{name(each.path)}: {each.note}" for each in recordings if each.note],
         skipped=[Skipped(name(error.path), error.reason, error.path) for error in errors],
     )
 

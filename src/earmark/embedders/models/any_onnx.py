@@ -29,6 +29,8 @@ def build(path: Path, rate_hz: str = "", output: str = "", peak: str = "") -> Bl
     except Exception as error:  # protobuf's, or ONNX's about weights in other files
         raise ValueError("it is not a whole ONNX file of under 2 GB") from error
     metadata = {entry.key: entry.value for entry in model.metadata_props}
+    if "earmark_format" in metadata:
+        raise UsageError(f"{path} is an exported model, not an embedder. Run it with `earmark predict`.")
     stated = rate_hz or next((metadata[key] for key in RATE_KEYS if key in metadata), "")
     rate = round(_number(stated, 100, MAX_RATE_HZ, f"the sample rate of {path}", "rate_hz=16000"))
     shape = _waveform_shape(model.graph)
