@@ -81,19 +81,21 @@ class Download:
 
     def _from_url(self) -> None:
         import pooch
+        import requests
 
-        _promptly(lambda: pooch.HTTPDownloader(timeout=STALL_S)(self.url, None, None, check_only=True))
-        pooch.get_logger().setLevel("WARNING")
-        downloader = pooch.HTTPDownloader(progressbar=True, chunk_size=1 << 16, timeout=STALL_S)
+        timeouts = (FIRST_REPLY_S, STALL_S)
+        _promptly(lambda: requests.head(self.url, timeout=timeouts))
         self.path.unlink(missing_ok=True)
+        pooch.get_logger().setLevel("WARNING")
+        downloader = pooch.HTTPDownloader(progressbar=True, chunk_size=1 << 16, timeout=timeouts)
         pooch.retrieve(self.url, None, self.file, self.path.parent, downloader=downloader)
 
     def _from_hub(self) -> None:
-        import huggingface_hub as hub
+        from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
-        _promptly(lambda: hub.get_hf_file_metadata(hub.hf_hub_url(self.hub_repository, self.file)))
+        _promptly(lambda: get_hf_file_metadata(hf_hub_url(self.hub_repository, self.file)))
         self.path.unlink(missing_ok=True)
-        hub.hf_hub_download(self.hub_repository, self.file, local_dir=self.path.parent)
+        hf_hub_download(self.hub_repository, self.file, local_dir=self.path.parent)
 
 
 def _promptly(request: Callable[[], object]) -> None:
@@ -113,7 +115,7 @@ def _promptly(request: Callable[[], object]) -> None:
 def _in_plain_words(error: Exception) -> str:
     if status := getattr(getattr(error, "response", None), "status_code", None):
         return f"the server answered with status {status}"
-    if isinstance(error, TimeoutError):
+    if "Timeout" in type(error).__name__:
         return "the server did not answer"
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
