@@ -40,7 +40,8 @@ def victim(job: str, folder: Path, token: str) -> None:
     for number in count() if job != "index" else ():
         name = f"{token}-{number}"
         if job == "label":
-            project.answer(project.next_clip(), ["frog"] if number % 2 else [], key=name)
+            (clip,) = project.next_clips(1, keep=[]) or project.pool.clips([0])
+            project.answer(clip, ["frog"] if number % 2 else [], key=name)
         else:
             file, table = project.store.recordings.indexed()[0].path, folder / f"{name}.csv"
             rows = [(file, row / 4, row / 4 + 0.2, name) for row in range(_TABLE_ROWS)]

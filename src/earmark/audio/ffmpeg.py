@@ -222,7 +222,7 @@ class FfmpegDecoder(Decoder):
         except (av.FFmpegError, ValueError) as error:
             raise AudioError(self.path, NOT_AUDIO) from error
         flat = np.concatenate([np.empty(0, np.float32), *(piece.to_ndarray().ravel() for piece in pieces)])
-        samples = finite(flat.reshape(-1, run.layout.nb_channels))
+        samples = finite(np.asarray(flat, np.float32).reshape(-1, run.layout.nb_channels))
         if samples.shape[1] != self.channels:
             return np.repeat(samples.mean(axis=1, keepdims=True), self.channels, axis=1)
         return samples

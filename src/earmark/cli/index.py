@@ -1,8 +1,10 @@
 """`earmark index`, and the options and progress bar that `label` and `predict` share with it."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, Unpack
 
@@ -154,17 +156,23 @@ def prepare_project(
 def progress_bar() -> Iterator[Callable[["IndexProgress"], None]]:
     """Give a function that shows progress, where standard error is a terminal."""
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TimeRemainingColumn
+    from rich.progress import BarColumn, Progress
 
-    console = Console(stderr=True)
-    columns = ("Indexing", BarColumn(), "{task.description}", TimeRemainingColumn(), "left")
+    console, started = Console(stderr=True), time.monotonic()
+    columns = ("Indexing", BarColumn(24), "{task.description}")
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("", total=None)
 
         def show(now: "IndexProgress") -> None:
-            hours = f"{now.hours_done:,.1f} of {now.hours_total:,.1f} hours"
-            text = f"{hours}, {now.files_done:,} of {count(now.files_total, 'file')},"
-            bar.update(task, description=text, completed=now.hours_done, total=now.hours_total or None)
+            if not now.hours_done:
+                return
+            # Rich's own estimate starts afresh whenever the total changes, which here is often.
+            left_s = (time.monotonic() - started) * (now.hours_total / now.hours_done - 1)
+            text = (
+                f"{now.hours_done:,.1f} of {now.hours_total:,.1f} hours, "
+                f"{count(now.files_done, 'file')}, {timedelta(seconds=round(left_s))} left"
+            )
+            bar.update(task, description=text, completed=now.hours_done, total=now.hours_total)
 
         yield show
 

@@ -33,7 +33,7 @@ def make_demo(folder: StrPath) -> Demo:
     folder = Path(folder).absolute()
     truth = folder / "events.csv"
     files = {f"{site}/20260501_{hour:02}0000.wav": (site, hour) for site in _SITES for hour in _HOURS}
-    if not all((folder / name).is_file() for name in [truth, *files]):
+    if not all((folder / name).is_file() for name in [truth.name, *files]):
         events = []
         beds = {site: bed(np.random.default_rng(0), 2 * _SECONDS) for site, bed in _SITES.items()}
         for seed, (file, (site, hour)) in enumerate(files.items()):

@@ -88,7 +88,8 @@ def car(rng: Generator) -> Sound:
     seconds = rng.uniform(3, 5)
     phase = _time(seconds) / seconds
     engine = _tone(rng.uniform(70, 95) * (1 - 0.06 * np.tanh(8 * phase - 4)), (0.6, 0.4, 0.2))
-    return (_noise(rng, seconds, 700, 1.2) + engine) * np.sin(np.pi * phase) ** 3
+    passing: Sound = (_noise(rng, seconds, 700, 1.2) + engine) * np.sin(np.pi * phase) ** 3
+    return passing
 
 
 def _time(seconds: float) -> Sound:
@@ -122,7 +123,7 @@ def _noise(rng: Generator, seconds: float, centre_hz: float, octaves: float) -> 
     distance = np.log2((np.fft.rfftfreq(count, 1 / RATE_HZ) + 1) / centre_hz) / octaves
     spectrum = rng.normal(size=2 * len(distance)).view(complex) * (np.exp(-(distance**2) / 2) + 0.02)
     noise = np.fft.irfft(spectrum, count)
-    return noise / noise.std()
+    return noise / float(noise.std())
 
 
 def _outdoors(rng: Generator, sound: Sound) -> Sound:
@@ -130,4 +131,4 @@ def _outdoors(rng: Generator, sound: Sound) -> Sound:
     heard = np.concatenate([sound, _silence(0.25)])
     for delay_s in rng.uniform(0.02, 0.25, 10):
         _add(heard, sound * 0.2 * np.exp(-8 * delay_s), delay_s)
-    return heard / heard.std()
+    return heard / float(heard.std())

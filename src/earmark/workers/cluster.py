@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 from earmark.errors import EarmarkError, UsageError
@@ -32,7 +33,7 @@ def open_workers(
 class ClusterWorkers(Workers):
     def __init__(self, address: str) -> None:
         try:
-            import distributed
+            distributed = import_module("distributed")
         except ImportError:
             raise EarmarkError(
                 "A scheduler needs Dask. Install Earmark with its extra: pip install '.[cluster]'"
