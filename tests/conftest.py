@@ -1,4 +1,5 @@
 import csv
+import os
 import shutil
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,17 @@ import earmark
 from earmark.cli.main import main
 
 RATE = 16_000
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs the browser and the oracles, so there a test that lacks one fails."""
+    report = yield
+    if report.skipped and os.environ.get("EARMARK_TEST_ALL"):
+        reason = str(report.longrepr)
+        if any(need in reason for need in ("Chromium", "axe-core", "could not import")):
+            report.outcome, report.longrepr = "failed", reason
+    return report
 
 
 @pytest.fixture(scope="session", autouse=True)

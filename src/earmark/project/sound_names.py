@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def scorer_for(project: "Project", word: str) -> Scorer:
     """Rates vectors by the sound with this name or, failing that, by those whose names hold the word."""
-    names = project.embedder.sound_names()
+    names = project.embedder.sound_names(download=True)
     if not names:
         raise EarmarkError(
             f"The embedder {project.embedder.spec.name} has no sound names here. Search by example instead."
