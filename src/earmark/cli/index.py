@@ -108,8 +108,8 @@ def index(
         say(f"The project holds {recordings} and {windows}.")
         if skipped:
             say(f"Skipped {count(len(skipped), 'file')}:")
-            _list([f"  {file}: {reason}" for file, reason, _ in skipped], say, "`earmark status --json`")
-        _list(summary.warnings[::-1], note, "--json")
+            list_some([f"  {file}: {reason}" for file, reason, _ in skipped], say, "`earmark status --json`")
+        list_some(summary.warnings[::-1], note, "--json")
     if not totals.recordings:
         place = ", ".join(map(str, (audio or [])[:3])) or "the project's folders"
         raise EarmarkError(f"Found no audio that could be read in {place}. Name a folder of recordings.")
@@ -187,7 +187,7 @@ def summarise(summary: "IndexSummary") -> str:
     return " ".join(filter(None, sentences)) or "Nothing new to index."
 
 
-def _list(lines: Sequence[str], write: Callable[[str], None], source: str) -> None:
+def list_some(lines: Sequence[str], write: Callable[[str], None], source: str) -> None:
     for line in lines[:_LISTED]:
         write(line)
     if len(lines) > _LISTED:

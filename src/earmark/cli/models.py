@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from earmark.cli import events
-from earmark.cli.index import DeviceOption, SchedulerOption, WorkersOption, _list, progress_bar
+from earmark.cli.index import DeviceOption, SchedulerOption, WorkersOption, list_some, progress_bar
 from earmark.cli.options import (
     DEFAULT_PROJECT,
     JsonOption,
@@ -78,5 +78,5 @@ def predict(
     events.say_written(found, output, rows, as_json=as_json, skipped=skipped)
     if skipped and not as_json:
         say(f"Skipped {count(len(skipped), 'file')}:")
-        _list([f"  {file}: {reason}" for file, reason, _ in found.skipped], say, "--json")
-    _list(found.notes, note, "--json")
+        list_some([f"  {file}: {reason}" for file, reason, _ in found.skipped], say, "--json")
+    list_some(found.notes, note, "--json")

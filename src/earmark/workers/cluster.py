@@ -4,6 +4,7 @@ Each Dask thread hands its tasks to a child process, so a decoder that crashes o
 cluster no worker.
 """
 
+import logging
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -78,7 +79,12 @@ class ClusterWorkers(Workers):
 
     def close(self) -> None:
         self._closed.set()
-        self._client.close()
+        log = logging.getLogger("distributed.client")
+        log.disabled = True  # it prints a traceback if it was trying to reach a lost scheduler
+        try:
+            self._client.close()
+        finally:
+            log.disabled = False
 
     def _count_threads(self) -> None:
         """Follow the cluster's size, since workers come and go with a batch queue."""
