@@ -20,7 +20,7 @@ from earmark.project.truth import read_truth
 
 DESIGNED_ON = ("buzz", "car_horn", "crow", "dog", "frog")
 # Prevalence (None leaves it as it is) and the number of audit answers.
-CONDITIONS = ((None, 100), (0.001, 100), (0.003, 100), (0.07, 100), (None, 30), (None, 400))
+CONDITIONS = ((None, 100), (0.001, 100), (0.003, 100), (0.01, 100), (0.07, 100), (None, 30), (None, 400))
 
 
 class Model(NamedTuple):
@@ -147,7 +147,7 @@ def main() -> None:
                 if answers == 100 and (chosen := tally.cut_for(goal, wanted)):
                     flags = calls(model, tally.strata.floors[chosen.cut - 1])
                     judge([f"threshold chosen for {goal}"], tally.estimate(chosen.cut), model.truth, flags)
-            if prevalence is None and 0.007 < model.truth.mean() < 0.014:
+            if 0.007 < model.truth.mean() < 0.014:
                 for kind in ("all", model.kind) if answers == 100 else ("all",):
                     row = widths[f"{answers:3} answers, {kind}"]
                     for name in ("precision", "recall", "f1"):

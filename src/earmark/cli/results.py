@@ -5,6 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from earmark.cli.events import (
+    DEFAULT_OUTPUT,
+    ByOption,
+    FormatOption,
+    OutputOption,
+    ThresholdOption,
+    say_written,
+)
 from earmark.cli.options import (
     DEFAULT_PROJECT,
     PARTIAL_NOTE,
@@ -26,14 +34,10 @@ commands = typer.Typer()
 
 @commands.command()
 def detect(
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="The table to write.")
-    ] = Path("events.csv"),
-    format: Annotated[str, typer.Option(metavar="NAME", help="csv, raven, audacity or dcase.")] = "csv",
-    by: Annotated[str, typer.Option(metavar="event|file", help="What each row is for.")] = "event",
-    threshold: Annotated[
-        float | None, typer.Option(metavar="P", help="Flag windows from this score up.")
-    ] = None,
+    output: OutputOption = DEFAULT_OUTPUT,
+    format: FormatOption = "csv",
+    by: ByOption = "event",
+    threshold: ThresholdOption = None,
     project: ProjectOption = DEFAULT_PROJECT,
     as_json: JsonOption = False,
 ) -> None:
@@ -46,14 +50,7 @@ def detect(
     found = detecting.detect(opened, threshold=threshold)
     rows = found.write(output, format=format, by=by)
     _remark(found.notes, partial=found.partial)
-    if as_json:
-        totals = {"events": len(found), "classes": found.counts(), "recordings": len(found.recordings)}
-        print_json({"output": output, "rows": rows, **totals, "partial": found.partial, "notes": found.notes})
-        return
-    say(f"Wrote {output}: {count(len(found), 'event')} in {count(len(found.recordings), 'recording')}.")
-    width = max(map(len, found.classes))
-    for name, events in found.counts().items():
-        say(f"  {name:{width}}  {events:,}")
+    say_written(found, output, rows, as_json=as_json, partial=found.partial)
 
 
 @commands.command()

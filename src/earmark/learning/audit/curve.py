@@ -24,14 +24,14 @@ _SLOPE_ODDS = np.array([0.25, 0.25, 0.25, 0.15, 0.1])
 _SLOPE_CHANGES = 1.0  # in each unit
 _FIRST = np.exp(_LOG_ODDS / 8)  # the top stratum's level
 _WANDER = 1.0  # in one unit
-_CAUTION = 0.5
+_CAUTION = 0.35
 
 
 class Positives(NamedTuple):
     """Possible counts of positives, draws by strata, under two priors.
 
-    `cautious` weighs each curve by the root of its lowest rate, as Jeffreys's prior does. So it allows as
-    many positives among the low scores as the answers there fail to rule out, whatever the trend.
+    `cautious` weighs each curve by a power of its lowest rate (Jeffreys's prior would take 0.5). So it
+    allows about as many positives among the low scores as the answers fail to rule out, whatever the trend.
     """
 
     likely: Rows

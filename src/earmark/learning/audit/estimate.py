@@ -12,8 +12,8 @@ from earmark.learning.pool import Rows
 
 Goal = Literal["precision", "recall"]
 
-# Each tail is less than 2.5%, which leaves room for a model that the prior suits poorly.
-_PRECISION_TAIL, _TAIL = 0.02, 0.01
+# The likely prior's tails are less than 2.5%, which leaves room for a model that it suits poorly.
+_TAILS = 0.015, 0.025  # under the likely prior and the cautious one
 _USELESS_WIDTH = 0.9  # of all that a figure could be
 
 
@@ -92,14 +92,14 @@ class Tally:
             "missed": (positives - hits, 1, passed, below),
         }
         part, whole, most, sampled = ratios[name]
-        tail = _PRECISION_TAIL if name == "precision" else _TAIL
         with np.errstate(invalid="ignore"):
             views = part / whole
         if not sampled or np.isnan(views[0]).all():
             return Figure(None, 0, most, bounded=False)
         # The interval spans those of all views. A draw in which the figure is 0/0 could be anything.
-        low = np.quantile(np.nan_to_num(views, nan=0), tail, axis=1, method="lower").min()
-        high = np.quantile(np.nan_to_num(views, nan=most), 1 - tail, axis=1, method="higher").max()
+        each, outside = np.arange(len(views)), (np.resize(_TAILS, len(views)) * views.shape[1]).astype(int)
+        low = np.sort(np.nan_to_num(views, nan=0))[each, outside].min()
+        high = np.sort(np.nan_to_num(views, nan=most))[each, -1 - outside].max()
         if name == "precision" and flagged > known:
             least, greatest = self._hits_without_a_trend(cut)
             low, high = min(low, (least + known) / flagged), max(high, (greatest + known) / flagged)

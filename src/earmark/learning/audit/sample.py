@@ -52,10 +52,10 @@ def asking_order(strata: Strata, stratum: Rows, cut: int, rng: np.random.Generat
     """The order in which to ask about a sample's windows. It never depends on an answer.
 
     Flagged windows are all equally likely, which suits precision. Below the threshold a stratum's share
-    goes with the root of its size, as suits a rate that falls in step with rank. Precision is cheap, so
-    flagged windows get half of the first questions, 37 of 100, and 117 of 1,000.
+    goes with the cube root of its size, as its rate tends to fall faster than it grows. Precision is cheap,
+    so flagged windows get half of the first questions, 37 of 100, and 117 of 1,000.
     """
-    share = np.where(np.arange(len(strata.sizes)) < cut, strata.sizes, strata.sizes**0.5)
+    share = np.where(np.arange(len(strata.sizes)) < cut, strata.sizes, np.cbrt(strata.sizes))
     place = np.arange(len(stratum)) - np.searchsorted(stratum, stratum)
     by_turn = np.argsort((place + rng.random(len(share))[stratum]) / share[stratum])
     flagged, others = by_turn[stratum[by_turn] < cut], by_turn[stratum[by_turn] >= cut]
