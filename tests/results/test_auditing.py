@@ -6,6 +6,7 @@ import pytest
 
 import earmark
 from earmark.learning.audit.estimate import Estimate, Figure
+from earmark.project import audit_record
 from earmark.project.advice import advise
 from earmark.project.detecting import Detector
 from earmark.project.standing import Findings
@@ -75,18 +76,12 @@ def test_a_class_with_no_example_has_nothing_to_audit(taught):
         taught.audit("owl").next_clip()
 
 
-def test_a_new_audit_that_is_no_better_advises_stopping(project, survey):
-    """A class that is said to lie in every third window, whatever its sound, cannot be learned."""
-    project.set_classes(["whim"])
-    clips = project.pool.clips(range(180))
-    for lesson, action in ((clips[:30], "label"), (clips[31:90:3], "stop")):
-        for clip in lesson:
-            project.answer(clip, ["whim"] * (clip.start_s % 6 == 0))
-        audit = project.audit("whim")
+def test_advice_can_compare_with_the_last_audit_that_went_far_enough(taught, survey):
+    audit = listen(taught, survey, 1000)
+    first = audit.standing().audit
+    for _ in range(2):
         audit.restart()
-        for clip in islice(audit, 100):
-            audit.answer(clip, clip.start_s % 6 == 0)
-        assert audit.standing().advice.action == action
+        assert audit_record.latest(taught, audit.class_id).earlier == [first.taught, first.estimate.f1.value]
 
 
 def test_undo_and_unsure(taught, survey):

@@ -82,6 +82,7 @@ def _pick(weights: Reals, which: Rows, rng: np.random.Generator) -> Rows:
     columns, order = weights.shape[-1], np.argsort(which.astype(np.int16), kind="stable")
     totals = np.cumsum(weights.reshape(-1, columns) + 1e-300, axis=1)
     ladder = totals / totals[:, -1:] + np.arange(len(totals))[:, None]
-    picked = np.empty_like(which)
+    picked: Rows = np.empty_like(which)
     picked[order] = np.searchsorted(ladder.ravel(), which[order] + rng.random(len(which)), side="right")
-    return picked % columns
+    picked %= columns
+    return picked
