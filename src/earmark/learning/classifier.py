@@ -34,7 +34,9 @@ class Classifier(ABC):
 
     def at(self, pool: Pool, rows: Rows) -> Floats:
         """What `scan` gives, for scattered rows."""
-        parts = [self.predict_proba(pool.take(rows[first:last])) for first, last in blocks(0, len(rows), 4096)]
+        parts = [
+            self.predict_proba(pool.take(rows[first:last])) for first, last in blocks(0, len(rows), 4096)
+        ]
         return np.concatenate([np.empty((0, len(self.thresholds)), np.float32), *parts])
 
     def screen(self, pool: Pool, start: int, stop: int, classes: Rows) -> Floats:
@@ -42,9 +44,10 @@ class Classifier(ABC):
         return self.scan(pool, start, stop)[:, classes]
 
     def decide(self, probabilities: Floats) -> Flags:
-        """Which classes each row holds: the likeliest if they are exclusive, else those at their threshold."""
+        """Which classes each row holds: the likeliest if exclusive, else those at their threshold."""
         if self.exclusive:
-            return np.eye(len(self.thresholds), dtype=bool)[probabilities.argmax(axis=1)]
+            likeliest: Flags = np.arange(len(self.thresholds)) == probabilities.argmax(axis=1)[:, None]
+            return likeliest
         return probabilities >= self.thresholds
 
     def to_onnx(self) -> "ModelProto":

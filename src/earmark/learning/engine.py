@@ -8,11 +8,13 @@ import numpy as np
 from earmark.errors import EarmarkError
 from earmark.learning.candidates import highest, shared_start
 from earmark.learning.classifier import Classifier
-from earmark.learning.evidence import YES, Evidence, no_rows
+from earmark.learning.evidence import YES, Evidence, no_rows, representative
 from earmark.learning.method import Answers, Query, Scorer, Task
 from earmark.learning.methods import make_method
 from earmark.learning.pool import Flags, Floats, Pool, Rows
 from earmark.learning.scout import Scout
+
+LATEST = 500  # answers that are never thinned out
 
 
 class Engine:
@@ -51,8 +53,9 @@ class Engine:
         """Replace all that is known. Nothing is fitted until it is needed."""
         n_classes = evidence.labels.shape[1]
         if n_classes != self._task.n_classes:
-            self._task = replace(self._task, n_classes=n_classes)
-            self._scout.restart(make_method(self._method_name, self._task))
+            task = replace(self._task, n_classes=n_classes)
+            self._scout.restart(make_method(self._method_name, task))
+            self._task = task
         self._evidence = evidence
         self._answers = self._classifier = None
 
@@ -96,6 +99,10 @@ class Engine:
             evidence = self._evidence
             kept = ~np.isin(evidence.rows, evidence.excluded)
             rows, labels = evidence.rows[kept].astype(np.int64), evidence.labels[kept]
+            if len(rows) > (most := self._scout.method.max_answers):
+                old = len(rows) // LATEST * LATEST - LATEST  # it moves seldom, so the part kept holds still
+                part = np.append(representative(labels[:old], most - 2 * LATEST), np.arange(old, len(rows)))
+                rows, labels = rows[part], labels[part]
             vectors = self._take(rows)
             if evidence.outside_vectors is not None and evidence.outside_labels is not None:
                 vectors = np.concatenate([evidence.outside_vectors, vectors], dtype=np.float32)
@@ -103,9 +110,9 @@ class Engine:
                 rows = np.concatenate([np.full(len(evidence.outside_labels), -1), rows])
             if self._task.exclusive:
                 labels = np.where((labels == YES).any(axis=1, keepdims=True), labels == YES, labels)
-            bags = [(index, np.setdiff1d(bag, evidence.excluded)) for index, bag in evidence.bags]
-            bags = [(index, bag) for index, bag in bags if len(bag)]
-            self._answers = Answers(vectors, labels.astype(np.int8), rows, bags, self._hints)
+            self._answers = Answers(
+                vectors, labels.astype(np.int8), rows, evidence.usable_bags(), self._hints
+            )
         return self._answers
 
     def _take(self, rows: Rows) -> Floats:

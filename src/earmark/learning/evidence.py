@@ -17,6 +17,15 @@ def no_rows() -> Rows:
     return np.empty(0, np.int64)
 
 
+def representative(labels: Labels, n: int) -> Rows:
+    """At most `n` of the answers, ascending: as many of each class, and of none, as can be."""
+    order = np.random.default_rng(0).permutation(len(labels))
+    present = labels[order] == YES
+    kinds = np.column_stack([present, ~present.any(axis=1)])
+    ranks = np.where(kinds, kinds.cumsum(axis=0, dtype=np.int32), len(labels)).min(axis=1)
+    return np.sort(order[np.argsort(ranks, kind="stable")[:n]])
+
+
 @dataclass(frozen=True)
 class Evidence:
     """Answers in the order that they were given, each row once.
@@ -36,3 +45,10 @@ class Evidence:
     @classmethod
     def empty(cls, n_classes: int) -> "Evidence":
         return cls(no_rows(), np.empty((0, n_classes), np.int8))
+
+    def usable_bags(self) -> list[tuple[int, Rows]]:
+        """The bags without their excluded rows."""
+        bags = self.bags
+        if len(self.excluded):
+            bags = [(index, np.setdiff1d(rows, self.excluded)) for index, rows in bags]
+        return [(index, rows) for index, rows in bags if len(rows)]

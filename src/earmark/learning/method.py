@@ -1,5 +1,6 @@
 """What the engine asks of a method: a classifier paired with a query strategy."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -76,6 +77,7 @@ class Method(ABC):
     """
 
     max_rows = 20_000  # a larger pool is given as at most this many candidates
+    max_answers = sys.maxsize  # of more, it is given a representative part and the latest
 
     def __init__(self, task: Task) -> None:
         self.task = task

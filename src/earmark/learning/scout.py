@@ -20,6 +20,8 @@ CLASSES_PER_SCAN = 4
 
 
 class Scout:
+    """Holds a method, and swaps it for a copy that has looked at newer candidates."""
+
     def __init__(self, pool: Pool, method: Method, *, background: bool) -> None:
         self.pool = pool
         self.background = background
@@ -65,6 +67,7 @@ class Scout:
             return self._renew(self._resample(), spare, wait=True)
         positives = (answers.labels == YES).sum(axis=0)
         positives += np.bincount([index for index, _ in answers.bags], minlength=len(positives))
+        positives += np.isin(np.arange(len(positives)), list(answers.hints))
         if self._job is not None or not self.bounded or not self._due(len(answers.rows), positives):
             return False
         classes = self._classes_to_scan(positives, focus)
@@ -73,11 +76,10 @@ class Scout:
         return self._renew(self._candidates.rows[self._candidates.sampled], scan=(classifier, classes))
 
     def _due(self, n_answers: int, positives: Rows) -> bool:
-        waited = abs(n_answers - self._answers_at_scan)
+        period = ANSWERS_PER_BACKGROUND_SCAN if self.background else ANSWERS_PER_SCAN
         first_positive = bool(((positives > 0) & (self._positives_at_scan == 0)).any())
-        if self.background:
-            return first_positive or waited >= ANSWERS_PER_BACKGROUND_SCAN
-        return waited >= ANSWERS_PER_SCAN or (first_positive and self._scans <= 1 + n_answers // 25)
+        affordable = self.background or self._scans <= 1 + n_answers // 25
+        return n_answers // period != self._answers_at_scan // period or (first_positive and affordable)
 
     def _classes_to_scan(self, positives: Rows, focus: int | None) -> Rows:
         """The focus, the classes just found, then the others in turn."""

@@ -19,15 +19,22 @@ class Search:
         vectors = pool.take(sample_rows(len(pool), FITTED_ROWS, 0))
         bands = Bands.fit(vectors)
         sounds = Sounds.alone(bands.project(vectors - bands.centre))
-        self._space = Space.fit(bands, sounds, emphasis.first_guess(bands, sounds, exclusive=False), exclusive=False)
+        self._space = Space.fit(
+            bands, sounds, emphasis.first_guess(bands, sounds, exclusive=False), exclusive=False
+        )
 
     def nearest(self, vector: Floats, n: int) -> tuple[Rows, Floats]:
         """The `n` rows most like `vector`, best first, and their cosines to it."""
         direction = self._directions(vector[None]).T
         weights = self._space.pull_back(direction)
-        stream = ((first, self.pool.dot(first, last, weights)) for first, last in blocks(0, len(self.pool), 262_144))
+        stream = (
+            (first, self.pool.dot(first, last, weights)) for first, last in blocks(0, len(self.pool), 262_144)
+        )
         rows = highest_rows(stream, 2 * n + SCREENED)[:, 0]
-        parts = [self._directions(self.pool.take(rows[a:b])) @ direction[:, 0] for a, b in blocks(0, len(rows), 512)]
+        parts = [
+            self._directions(self.pool.take(rows[a:b])) @ direction[:, 0]
+            for a, b in blocks(0, len(rows), 512)
+        ]
         cosines = np.concatenate(parts)
         best = highest(cosines, n)
         return rows[best], cosines[best]

@@ -1,6 +1,7 @@
 """Labels that say only that a class is somewhere in a run of windows."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -35,7 +36,8 @@ def witnesses(
     """
     classes = np.array([index for index, _ in bags])
     members = np.eye(labels.shape[1], dtype=np.float32)[classes]
-    parts = [inside.at(slice(stop - len(rows), stop)) for (_, rows), stop in zip(bags, np.cumsum([len(rows) for _, rows in bags]), strict=True)]
+    edges = np.cumsum([0, *(len(rows) for _, rows in bags)])
+    parts = [inside.at(slice(*pair)) for pair in pairwise(edges)]
     told = (labels == YES).T.astype(np.float32) @ answered.direction
     attention = [part.length / part.length.sum() for part in parts]
     for _ in range(4):
@@ -45,7 +47,9 @@ def witnesses(
             scores = part.direction @ direction * part.length
             if scores.std() > 1e-6:
                 attention[bag] = softmax(3 * scores[None] / scores.std())[0]
-    points = np.stack([share * part.length @ part.direction for share, part in zip(attention, parts, strict=True)])
+    points = np.stack(
+        [share * part.length @ part.direction for share, part in zip(attention, parts, strict=True)]
+    )
     sketches = np.stack([share @ part.sketch for share, part in zip(attention, parts, strict=True)])
     found = np.where(members, YES, NO if exclusive else UNKNOWN).astype(np.int8)
     return Points(unit(points), lengths(points), unit(sketches)), found

@@ -11,7 +11,6 @@ from earmark.learning.pool import Floats, Rows, blocks
 SKETCH_DIMENSIONS = 192
 LANDMARKS = 2048
 NEIGHBOURS = 6
-SMOOTH = 1.0
 
 
 class Points(NamedTuple):
@@ -45,14 +44,15 @@ class Chart:
         points = self.space.place(sounds)
         length, sketch = lengths(points), _outline(self.space, points)
         k = min(NEIGHBOURS, len(self.landmarks) // 20)
-        for first, last in blocks(0, len(points) if k and SMOOTH else 0, 128):
+        for first, last in blocks(0, len(points) if k else 0, 128):
             cosines = sketch[first:last] @ self.landmarks.T
             cosines[cosines > 0.9999] = -1  # the window itself, or a copy of it
             nearest = np.argpartition(cosines, -k, axis=1)[:, -k:]
-            sketch[first:last] += SMOOTH * self.landmarks[nearest].mean(axis=1)
+            sketch[first:last] += self.landmarks[nearest].mean(axis=1)
         return Points(points / length[:, None], length, unit(sketch))
 
 
 def _outline(space: Space, points: Floats) -> Floats:
-    return unit((points - LIFTED * space.origin)[:, :SKETCH_DIMENSIONS])
-LIFTED=0.8
+    """The leading coordinates as a direction, without most of the constant that all points share."""
+    kept = slice(SKETCH_DIMENSIONS)
+    return unit((points[:, kept] - 0.8 * space.origin[kept]) * space.softening[kept])

@@ -5,13 +5,12 @@ import numpy as np
 from earmark.learning.default.bands import Bands
 from earmark.learning.default.space import Emphasis, Sounds, unit
 from earmark.learning.evidence import NO, YES, Labels
-from earmark.learning.pool import Floats, Rows
+from earmark.learning.pool import Floats
 
 BACKGROUND = 0.7
 BACKGROUND_LOG_ODDS = 4.0  # most sounds worth finding come and go, so keeping backgrounds needs evidence
 PRIOR_ANSWERS = 10.0  # the weight of the first guess at the bands
 NOISE = 0.2
-MOST_ANSWERS = 240
 
 
 def first_guess(bands: Bands, sample: Sounds, *, exclusive: bool) -> Emphasis:
@@ -20,17 +19,7 @@ def first_guess(bands: Bands, sample: Sounds, *, exclusive: bool) -> Emphasis:
     return Emphasis(weights / weights.sum(), BACKGROUND if sample.background.any() else 0.0)
 
 
-def telling_answers(labels: Labels) -> Rows:
-    """A bounded number of the answers, spread evenly, with the positives favoured."""
-    positive = (labels == YES).any(axis=1)
-    kinds = np.flatnonzero(positive), np.flatnonzero(~positive & (labels == NO).any(axis=1))
-    sizes = MOST_ANSWERS - min(len(kinds[1]), MOST_ANSWERS // 2), MOST_ANSWERS - min(len(kinds[0]), MOST_ANSWERS // 2)
-    return np.concatenate([rows[:: max(1, -(-len(rows) // n))] for rows, n in zip(kinds, sizes, strict=True)])
-
-
 def choose(bands: Bands, guess: Emphasis, answered: Sounds, labels: Labels) -> Emphasis:
-    chosen = telling_answers(labels)
-    answered, labels = answered.at(chosen), labels[chosen]
     labels = labels[:, (labels == YES).any(axis=0) & (labels == NO).any(axis=0)]
     if not labels.size:
         return guess
@@ -61,6 +50,8 @@ def _weigh(kernels: Floats, targets: Floats, prior: Floats) -> tuple[Floats, flo
         variance = (duals * targets).mean()
         explained = weights * np.tensordot(kernels, duals @ duals.T) / variance
         expected = weights * np.tensordot(kernels, inverse) * n_classes
-        weights = weights * ((explained + PRIOR_ANSWERS * prior / weights) / (expected + PRIOR_ANSWERS)) ** 1.5
+        weights = (
+            weights * ((explained + PRIOR_ANSWERS * prior / weights) / (expected + PRIOR_ANSWERS)) ** 1.5
+        )
         weights /= weights.sum()
     return weights, float(-0.5 * n_classes * (n * np.log(variance) + np.linalg.slogdet(kernel).logabsdet))

@@ -8,18 +8,21 @@ from earmark.learning.pool import Floats
 
 
 class Lesson(NamedTuple):
-    """`hints` is dimensions by classes: the mean direction of what each hint rates highest, or zeros."""
+    """`hints` has a row for each class: the mean of the windows that its hint rates highest, or zeros."""
 
     answered: Points
     labels: Labels
-    hints: Floats
-    hint_sketches: Floats
+    hints: Points
 
 
 class Fit(NamedTuple):
-    """Logits are `points.scores(weights) + intercepts`. `doubts` is the chance that each answer is wrong."""
+    """Logits are `points.scores(weights) + intercepts`. `doubts` is the chance that each answer is wrong.
+
+    Exclusive classes also have a `teacher`: weights on sketches, which know only the answers.
+    """
 
     weights: Floats
     intercepts: Floats
     thresholds: Floats
     doubts: Floats
+    teacher: Floats | None = None

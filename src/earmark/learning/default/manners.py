@@ -15,8 +15,10 @@ class Manners:
         self._pool, self._rows, self._places = pool, rows, pool.places(rows)
 
     def allowed(self, free: Flags, heard: Rows) -> tuple[Flags, str | None]:
-        """The free candidates that are no neighbour of a `heard` row, while any are, and a reason if it is
-        the turn of a new site."""
+        """The free candidates that are no neighbour of a `heard` row, while there are any.
+
+        On a new site's turn they are that site's, and come with the reason.
+        """
         places = self._places
         if places is None or not len(heard):
             return free, None

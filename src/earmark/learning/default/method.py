@@ -5,7 +5,6 @@ import numpy as np
 from earmark.learning.classifier import Classifier
 from earmark.learning.default import bags
 from earmark.learning.default.chart import Points
-from earmark.learning.default.exclusive import Exclusive
 from earmark.learning.default.lesson import Lesson
 from earmark.learning.default.linear import Linear
 from earmark.learning.default.manners import Manners
@@ -20,13 +19,14 @@ PENDING = 256  # the most held or skipped candidates that count as heard
 class DefaultMethod(Method):
     """Its classifier depends on the answers and the sample alone, not on the order of calls."""
 
-    max_rows = 8192
+    max_rows = max_answers = 8192
 
     def __init__(self, task: Task) -> None:
         super().__init__(task)
         self._sample: Sample | None = None
         self._view: View | None = None
         self._answers: Answers | None = None
+        self._placed: Candidates | None = None
 
     def look(self, candidates: Candidates) -> None:
         rows = candidates.rows[candidates.sampled]
@@ -43,12 +43,11 @@ class DefaultMethod(Method):
         if kept := bags.bounded(answers.bags):
             inside = view.inside(np.concatenate([rows for _, rows in kept]))
             found, told = bags.witnesses(kept, inside, answered, labels, exclusive=self.task.exclusive)
-            answered, labels = answered.then(found), np.concatenate([labels, told])
-        lesson = Lesson(answered, labels, *view.hints(answers.hints, labels.shape[1]))
+            answered, labels = found.then(answered), np.concatenate([told, labels])
+        lesson = Lesson(answered, labels, view.hints(answers.hints, labels.shape[1]))
         fit = view.model.fit(lesson)
-        teacher = view.model.teacher_weights if isinstance(view.model, Exclusive) else None
-        self._doubts = fit.doubts[: len(answers.rows)]
-        self._questions = Questions(self._points, self._sampled, lesson, fit, teacher, self.task.seed)
+        self._doubts = fit.doubts[len(kept) :]
+        self._questions = Questions(self._points, self._sampled, lesson, fit, self.task.seed)
         return Linear(view.chart.space, fit, exclusive=self.task.exclusive)
 
     def choose(self, free: Flags, n: int, focus: int | None) -> list[Query]:

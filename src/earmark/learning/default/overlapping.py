@@ -9,17 +9,15 @@ from earmark.learning.default.ridge import Ridge
 from earmark.learning.evidence import UNKNOWN, YES
 from earmark.learning.pool import Flags, Floats, Rows
 
-PENALTY = 2.0
-HINT_ANSWERS = 2.0  # a hint counts as this many positives
-POOL_WEIGHT = 0.6  # of the likely positives in the pool, against the answers
+PENALTY = 0.7
+HINT_ANSWERS = 1.5  # a hint counts as this many positives
+POOL_WEIGHT = 0.5  # of the pool's likely positives, against the answers
 UNSEEN_LOGIT = -6.0
-RELABEL=1.0
-PRIOR=1.0
-POW=2
+SAMPLED_SCORES = 65_536  # rows times classes, so that many classes take little longer than one
 
 
 class Overlapping:
-    """Unlabelled windows score their class's prevalence on average, so the pool acts as the negatives."""
+    """The pool's mean scores zero and its strong directions are whitened, so it acts as the negatives."""
 
     def __init__(self, sample: Points) -> None:
         self._sample = sample
@@ -27,70 +25,69 @@ class Overlapping:
         self._ridges: dict[bytes, Ridge] = {}
 
     def fit(self, lesson: Lesson) -> Fit:
-        labels = lesson.labels
-        n_classes = labels.shape[1]
+        labels, n_classes = lesson.labels, lesson.labels.shape[1]
         fit = Fit(
-            np.zeros_like(lesson.hints),
+            np.zeros((self._sample.direction.shape[1], n_classes), np.float32),
             np.full(n_classes, UNSEEN_LOGIT, np.float32),
             np.full(n_classes, 0.5, np.float32),
             np.zeros(len(labels), np.float32),
         )
         ridges = {}
-        seen = (labels == YES).any(axis=0) | lesson.hints.any(axis=0)
+        seen = (labels == YES).any(axis=0) | lesson.hints.length.astype(bool)
         for rows, classes in _groups(labels != UNKNOWN, np.flatnonzero(seen)):
-            answered = lesson.answered.at(rows)
+            part = Lesson(lesson.answered.at(rows), labels[rows][:, classes], lesson.hints.at(classes))
             key = b"" if isinstance(rows, slice) else classes.tobytes()
-            ridges[key] = self._ridges.get(key, self._empty).on(answered.direction)
-            part = Lesson(answered, labels[rows][:, classes], lesson.hints[:, classes], lesson.hint_sketches)
-            found = self._fit_group(ridges[key], part)
+            ridges[key] = self._ridges.get(key, self._empty).on(part.answered.direction)
+            found = _fit(ridges[key], part, self._sample.at(slice(max(1536, SAMPLED_SCORES // n_classes))))
             fit.weights[:, classes], fit.intercepts[classes], fit.thresholds[classes] = found[:3]
             fit.doubts[rows] = np.maximum(fit.doubts[rows], found.doubts)
         self._ridges = ridges
         return fit
 
-    def _fit_group(self, ridge: Ridge, lesson: Lesson) -> Fit:
-        answered, positive, known = lesson.answered, lesson.labels == YES, lesson.labels != UNKNOWN
-        positives = positive.sum(axis=0, dtype=np.float32)
-        sample = self._sample.at(slice(0, max(2048, 65_536 // len(positives))))
-        length = answered.length[:, None]
 
-        def regress(targets: Floats) -> tuple[Floats, Floats, Floats]:
-            weights = ridge.solve(answered.direction.T @ targets + HINT_ANSWERS * lesson.hints)
-            fitted = answered.direction @ weights
-            left_out = ridge.left_out(fitted, targets)
-            # With few positives, leaving one out leaves little of the class, and the test is too harsh.
-            return weights, left_out, (left_out + (fitted - left_out) * positive / np.maximum(positives, 1))
+def _fit(ridge: Ridge, lesson: Lesson, sample: Points) -> Fit:
+    """Fit once to learn which answers to doubt and which windows are likely, then again with both."""
+    answered, positive, known = lesson.answered, lesson.labels == YES, lesson.labels != UNKNOWN
+    length = answered.length[:, None]
+    # Leaving out one of few positives leaves little of the class, which is too harsh a test.
+    leniency = positive * (0.5 / np.maximum(positive.sum(axis=0, dtype=np.float32), 1))
 
-        def calibrate(weights: Floats, judged: Floats) -> tuple[Floats, Floats, Floats]:
-            scores = sample.scores(weights)
-            spread = np.sqrt(np.square(scores).mean(axis=0)) + 1e-6
-            slopes, intercepts = logistic_curves(judged * length / spread, positive, known)
-            return slopes / spread, intercepts, sigmoid(scores * (slopes / spread) + intercepts)
+    def regress(targets: Floats) -> tuple[Floats, Floats]:
+        weights = ridge.solve((targets.T @ answered.direction + HINT_ANSWERS * lesson.hints.direction).T)
+        fitted = answered.direction @ weights
+        left_out = ridge.left_out(fitted, targets)
+        return weights, left_out + leniency * (fitted - left_out)
 
-        targets = positive.astype(np.float32)
-        weights, left_out, judged = regress(targets)
-        slopes, intercepts, chances = calibrate(weights, judged)
+    def calibrate(weights: Floats, left_out: Floats) -> tuple[Floats, Floats, Floats]:
+        scores = sample.scores(weights)
+        spread = np.sqrt(np.square(scores).mean(axis=0)) + 1e-6
+        slopes, intercepts = logistic_curves(left_out * length / spread, positive, known)
+        return slopes / spread, intercepts, sigmoid(scores * (slopes / spread) + intercepts)
 
-        believed = sigmoid(judged * length * slopes + intercepts)
-        doubts = slip_chance(np.where(positive, believed, 1 - believed)) * known
-        targets = np.where(known, targets + RELABEL * doubts * (1 - 2 * targets), left_out)
-        weights, _, judged = regress(targets - PRIOR * chances.mean(axis=0))
+    targets = positive.astype(np.float32)
+    weights, left_out = regress(targets)
+    slopes, intercepts, chances = calibrate(weights, left_out)
+    believed = sigmoid(left_out * length * slopes + intercepts)
+    doubts = slip_chance(np.where(positive, believed, 1 - believed)) * known
+    doubts[positive & (positive.sum(axis=0) < 3)] = 0  # too few others to contradict it
 
-        likely = chances**POW
-        centroids = sample.direction.T @ (likely - likely.mean(axis=0))
-        support = likely.sum(axis=0)
-        gain = POOL_WEIGHT * support / (support + 2) * np.linalg.norm(weights, axis=0)
-        pull = centroids * (gain / (np.linalg.norm(centroids, axis=0) + 1e-9))
-        weights += pull
-        slopes, intercepts, chances = calibrate(weights, judged + answered.direction @ pull)
-        return Fit(weights * slopes, intercepts, best_thresholds(chances), doubts.max(axis=1))
+    targets = np.where(known, targets + doubts * (1 - 2 * targets), left_out)
+    weights, left_out = regress(targets - chances.mean(axis=0))
+    likely = np.square(chances)
+    centroids = ((likely - likely.mean(axis=0)).T @ sample.direction).T
+    support = likely.sum(axis=0)
+    reach = POOL_WEIGHT * support / (support + 3) * np.linalg.norm(weights, axis=0)
+    pull = centroids * (reach / (np.linalg.norm(centroids, axis=0) + 1e-9))
+    slopes, intercepts, chances = calibrate(weights + pull, left_out + answered.direction @ pull)
+    return Fit((weights + pull) * slopes, intercepts, best_thresholds(chances), doubts.max(axis=1))
 
 
 def _groups(known: Flags, classes: Rows) -> list[tuple[Rows | slice, Rows]]:
-    """Classes that can share a ridge, with its rows. A few unknown labels are filled in instead."""
+    """Classes that can share a ridge, with its rows. Where few labels are unknown, they are filled in."""
     nearly_whole = (~known[:, classes]).sum(axis=0) <= 0.1 * len(known)
-    groups: list[tuple[Rows | slice, Rows]] = [(slice(None), classes[nearly_whole])] if nearly_whole.any() else []
     patterns: dict[bytes, list[int]] = {}
     for index in classes[~nearly_whole]:
         patterns.setdefault(known[:, index].tobytes(), []).append(index)
-    return groups + [(np.flatnonzero(known[:, each[0]]), np.array(each)) for each in patterns.values()]
+    groups: list[tuple[Rows | slice, Rows]] = [(slice(None), classes[nearly_whole])]
+    groups += [(np.flatnonzero(known[:, alike[0]]), np.array(alike)) for alike in patterns.values()]
+    return [group for group in groups if len(group[1])]

@@ -15,87 +15,99 @@ from earmark.learning.pool import Flags, Floats, Rows
 TOUR = "Typical of sounds that you have not heard yet"
 UNSURE = "The model has most to learn from clips like this"
 
-FIRST_TOUR = 10  # exclusive classes: questions asked before the model has any say
-FEW = 3
-BROAD, NARROW = 1280, 128
-UP=2
-TOURPOW=1
-MODE='turn'
-MISS=2
-SKEW=1
-CLS=0.5
-PRI=0
+FIRST_TOUR = 10  # questions before a model of exclusive classes has any say
+FEW = 3  # positives
+BROAD, NARROW = 1280, 128  # the shortlists for doubt that is spread over the pool, and for a class's edge
+MANY_ANSWERS = 256
+CLASSES_AT_ONCE = 16
+STANDING_OUT = 6  # the power of a window's distance from the ordinary, in the tour for rare sounds
+CONFIRMING = 8  # until it has this many positives, a class asks nearer its top than its edge
+SCARCE = 0.004  # so does a class in a smaller share of windows than this: each one is worth finding
+
 
 @dataclass(frozen=True)
 class Questions:
-    """The candidates under one fit. `teacher` is the exclusive model's weights on sketches."""
+    """The candidates under one fit."""
 
     candidates: Points
     sampled: Flags
     lesson: Lesson
     fit: Fit
-    teacher: Floats | None
     seed: int
 
     def pick(self, allowed: Flags, pending: Rows, focus: int | None) -> tuple[int, str]:
         """One allowed candidate. `pending` ones are with someone already, and count as heard."""
-        turn = len(self.lesson.labels) + len(pending)
-        rng = np.random.default_rng([self.seed, turn])
-        doubt = self._overlapping(turn, focus, rng) if self.teacher is None else self._exclusive(turn, focus)
-        weights = self._tour() if doubt is None else doubt
-        luck = 1 - rng.random(len(weights), np.float32)
-        if doubt is None or (self.teacher is not None and focus is None):
-            size = BROAD if len(self.lesson.labels) < 256 else BROAD // 3
-            rows, weights = shortlist((weights + 1e-12) * allowed, luck, size)
-        elif PRI:
-            rows, weights = shortlist((weights + 1e-12) * allowed, luck, PRI)
+        turn, teacher = len(self.lesson.labels) + len(pending), self.fit.teacher
+        doubt = self._edges(turn, focus) if teacher is None else self._margins(teacher, turn, focus)
+        lone = 0.0
+        if doubt is not None and (teacher is None or focus is not None):
+            rows = highest(np.where(allowed, doubt, -1), NARROW)
+            weights = doubt[rows] * allowed[rows]
+            lone = 2 + self._misses() ** 2
         else:
-            rows = highest(np.where(allowed, weights, -1), NARROW)
-            weights = weights[rows] * allowed[rows]
+            size = BROAD // (3 if turn >= MANY_ANSWERS else 2 if teacher is None else 1)
+            weights = (self._tour() if doubt is None else doubt) + 1e-12
+            rows, weights = shortlist(weights * allowed, size, np.random.default_rng([self.seed, turn]))
         heard = np.concatenate([self.lesson.answered.sketch, self.candidates.sketch[pending]])
-        best = herd(self.candidates.sketch[rows], weights, heard, allowed[rows])
+        best = herd(self.candidates.sketch[rows], weights, heard, allowed[rows], lone)
         return int(rows[best]), TOUR if doubt is None else UNSURE
 
     def _tour(self) -> Floats:
+        """Exclusive classes fill the pool, while rare sounds stand out from it."""
         weights = np.where(self.sampled, 1, 0.1).astype(np.float32)
-        return weights if self.teacher is not None else weights * self.candidates.length.clip(max=2) ** TOURPOW
+        if self.fit.teacher is None:
+            weights *= self.candidates.length.clip(max=2) ** STANDING_OUT
+        return weights
 
-    def _exclusive(self, turn: int, focus: int | None) -> Floats | None:
-        assert self.teacher is not None
-        if focus is not None and self.teacher[:, focus].any() and self.teacher.any(axis=0).sum() > 1:
-            chances = softmax(self.candidates.scores(self.fit.weights) + self.fit.intercepts)[:, focus]
-            return None if self._stuck(turn, focus) else chances * (1 - chances)
-        if len(self.lesson.labels) < FIRST_TOUR or self.teacher.shape[1] < 2:
+    def _margins(self, teacher: Floats, turn: int, focus: int | None) -> Floats | None:
+        """The doubt between exclusive classes, or None to tour."""
+        modelled = np.abs(teacher).sum(axis=0) > 0
+        if modelled.sum() < 2:
             return None
-        scores = self.candidates.sketch @ self.teacher
-        every, first = np.arange(len(scores)), scores.argmax(axis=1)
-        lead = scores[every, first]
-        scores[every, first] = 0
-        doubt: Floats = (1 - (lead - scores.max(axis=1)).clip(0, 0.99)) ** UP
+        if focus is not None and modelled[focus] and not self._stuck(turn, focus):
+            chances = softmax(self.candidates.scores(self.fit.weights) + self.fit.intercepts)[:, focus]
+            return chances * (1 - chances)
+        if focus is not None or len(self.lesson.labels) < FIRST_TOUR:
+            return None
+        scores = self.candidates.sketch @ teacher
+        winners = np.arange(len(scores)), scores.argmax(axis=1)
+        lead = scores[winners]
+        scores[winners] = 0
+        doubt: Floats = np.square(1 - (lead - scores.max(axis=1)).clip(0, 0.99))
         return doubt
 
-    def _overlapping(self, turn: int, focus: int | None, rng: np.random.Generator) -> Floats | None:
-        positives = (self.lesson.labels == YES).sum(axis=0)
+    def _edges(self, turn: int, focus: int | None) -> Floats | None:
+        """The doubt at the edges of overlapping classes, the rarer counting for more, or None to tour."""
+        positives = (self.lesson.labels == YES).sum(axis=0, dtype=np.float32)
         wanted = np.arange(len(positives)) if focus is None else np.array([focus])
-        modelled = wanted[self.fit.weights[:, wanted].any(axis=0)]
-        if not len(modelled):
+        classes = wanted[self.fit.weights[:, wanted].any(axis=0)]
+        if not len(classes) or (len(classes) < len(wanted) and self._still_looking(turn)):
             return None
-        if len(modelled) < len(wanted) and turn % MISS == 0:
+        if all(self._stuck(turn, index) for index in classes):
             return None
-        if MODE == 'sum':
-            if len(modelled) == 1 and self._stuck(turn, modelled[0]):
-                return None
-            chances = sigmoid(self.candidates.scores(self.fit.weights[:, modelled]) + self.fit.intercepts[modelled])
-            doubt = chances * (1 - chances) ** SKEW
-            return doubt @ (1 / (doubt.sum(axis=0) + 1e-9) / (positives[modelled] + 1) ** CLS).astype(np.float32)
-        shares = np.cumsum((positives[modelled] + 1.0) ** -CLS)
-        index = modelled[np.searchsorted(shares, (turn * 0.6180339887) % 1 * shares[-1])]
-        if self._stuck(turn, index) and len(modelled) == 1:
-            return None
-        chances = sigmoid(self.candidates.scores(self.fit.weights[:, [index]])[:, 0] + self.fit.intercepts[index])
-        return chances * (1 - chances) ** SKEW
+        classes = np.roll(classes, turn * CLASSES_AT_ONCE)[:CLASSES_AT_ONCE]
+        chances = sigmoid(self.candidates.scores(self.fit.weights[:, classes]) + self.fit.intercepts[classes])
+        rates = np.square(chances).T @ self.sampled.astype(np.float32) / np.count_nonzero(self.sampled)
+        plenty = np.minimum(positives[classes] / CONFIRMING, np.square(rates / SCARCE))
+        doubt = chances * (1 - chances) ** np.minimum(plenty, 1)
+        shared: Floats = doubt @ (1 / (doubt.sum(axis=0) + 1e-9) / np.sqrt(positives[classes] + 1))
+        return shared
+
+    def _still_looking(self, turn: int) -> bool:
+        """Classes not yet found get every other turn, then fewer: they may not be in the pool."""
+        last_find = int((self.lesson.labels == YES).argmax(axis=0).max()) if len(self.lesson.labels) else 0
+        return turn % min(10, 2 + (turn - last_find) // 40) == 0
 
     def _stuck(self, turn: int, index: int) -> bool:
-        """A model of few examples may have locked onto their background, so it gives up every other turn."""
+        """A model of few examples may have locked onto their background, so it gives up turns to the tour."""
         labels = self.lesson.labels[:, index]
-        return bool(turn % 2 and (labels == YES).sum() < FEW and len(labels) > 3 and (labels[-3:] == NO).all())
+        missing = len(labels) > 3 and (labels[-3:] == NO).all() and (labels == YES).sum() < FEW
+        return bool(missing and turn % (3 + turn // 20) == 0)
+
+    def _misses(self) -> float:
+        """Recent answers with no class, for each with one.
+
+        When they are many, a crowd of like windows is no sign of a class, so each stands on its own score.
+        """
+        hits = (self.lesson.labels[-12:] == YES).any(axis=1)
+        return float((~hits).sum() / (hits.sum() + 1))

@@ -21,7 +21,7 @@ class Ridge:
     def start(cls, penalty: NDArray[np.float64], points: Floats | None = None) -> "Ridge":
         points = np.empty((0, len(penalty)), np.float32) if points is None else points
         exact = points.astype(np.float64)
-        inverse = np.linalg.inv(penalty + exact.T @ exact)
+        inverse = np.linalg.inv(penalty + exact.T @ exact).astype(np.float64)
         return cls(penalty, points, inverse, np.einsum("ij,ij->i", exact @ inverse, exact))
 
     def on(self, points: Floats) -> "Ridge":
@@ -46,4 +46,4 @@ class Ridge:
     def left_out(self, fitted: Floats, targets: Floats) -> Floats:
         """What each point's fitted values would be, had it been left out."""
         leverage = self.leverage.clip(0, 0.999).astype(np.float32)[:, None]
-        return (fitted - leverage * targets) / (1 - leverage)
+        return ((fitted - leverage * targets) / (1 - leverage)).astype(np.float32)

@@ -10,8 +10,9 @@ from earmark.learning.default.bands import FITTED_ROWS, Bands, principal_axes
 from earmark.learning.pool import Floats, Pool, Rows, blocks
 
 DIMENSIONS = 512
-PIVOT = 5.0  # whitening evens out the directions with more than this many times the mean variance
-LIFT = 0.5
+PIVOT = 1.5  # whitening evens out the directions with more than this many times the mean variance
+SKETCH_PIVOT = 5.0
+LIFT = 0.5  # the constant coordinate
 
 
 def unit(points: Floats) -> Floats:
@@ -78,6 +79,7 @@ class Space:
     background: float
     rotation: Floats
     origin: Floats  # where the pool's mean lies
+    softening: Floats  # undoes most of the whitening, which would drown likeness in noise
 
     @classmethod
     def fit(cls, bands: Bands, sample: Sounds, emphasis: Emphasis, *, exclusive: bool) -> "Space":
@@ -89,7 +91,10 @@ class Space:
         rotation = np.pad(rotation, ((0, 0), (int(exclusive), 0)))
         origin = np.zeros(rotation.shape[1], np.float32)
         origin[0] = LIFT * exclusive
-        return cls(bands, emphasis.background, rotation, origin)
+        softening = np.ones_like(origin)
+        if not exclusive:
+            softening /= np.sqrt(gains * (variances + SKETCH_PIVOT * variances.mean()))
+        return cls(bands, emphasis.background, rotation, origin, softening)
 
     def place(self, sounds: Sounds) -> Floats:
         return sounds.less(self.background) @ self.rotation + self.origin

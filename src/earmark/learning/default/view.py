@@ -1,7 +1,7 @@
 """A sample of the pool, and the view of it that the answers so far call for."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -12,11 +12,12 @@ from earmark.learning.default.chart import Chart, Points
 from earmark.learning.default.exclusive import Exclusive
 from earmark.learning.default.overlapping import Overlapping
 from earmark.learning.default.space import Sounds, Space
-from earmark.learning.evidence import no_rows
+from earmark.learning.evidence import no_rows, representative
 from earmark.learning.method import Answers, Scorer, Task
-from earmark.learning.pool import Floats, Pool, Rows, blocks
+from earmark.learning.pool import Pool, Rows, blocks
 
 FIRST_REVIEW = 30  # the answers choose the emphasis when there are this many, and each time that they double
+REVIEWED = 240
 HINTED_SHARE = 0.003
 
 
@@ -29,20 +30,39 @@ class Sample:
     bands: Bands
     sounds: Sounds
     exclusive: bool
+    in_context: bool
+    _hinted: dict[Scorer, Rows] = field(default_factory=dict)
 
     @classmethod
     def read(cls, pool: Pool, rows: Rows, task: Task) -> "Sample":
         rows = np.random.default_rng(task.seed).permutation(rows)
         bands = Bands.fit(pool.take(rows[:FITTED_ROWS]))
-        return cls(pool, rows, bands, Sounds.read(bands, pool, rows, in_context=not task.exclusive), task.exclusive)
+        in_context = not task.exclusive and pool.places(rows[:1]) is not None
+        return cls(
+            pool,
+            rows,
+            bands,
+            Sounds.read(bands, pool, rows, in_context=in_context),
+            task.exclusive,
+            in_context,
+        )
 
     def sounds_of(self, answers: Answers, index: Rows) -> Sounds:
         rows = answers.rows[index]
         sounds = Sounds.alone(self.bands.project(answers.vectors[index] - self.bands.centre))
-        if not self.exclusive:
+        if self.in_context:
             inside = Sounds.read(self.bands, self.pool, rows[rows >= 0], in_context=True)
             sounds.background[rows >= 0] = inside.background
         return sounds
+
+    def hinted(self, scorer: Scorer) -> Rows:
+        """The positions that a hint rates highest."""
+        if scorer not in self._hinted:
+            parts = [
+                scorer(self.pool.take(self.rows[a:b])).ravel() for a, b in blocks(0, len(self.rows), 256)
+            ]
+            self._hinted[scorer] = highest(np.concatenate(parts), 1 + int(HINTED_SHARE * len(self.rows)))
+        return self._hinted[scorer]
 
     def view(self, answers: Answers, last: "View | None") -> "View":
         """The last view if it still holds, else a new one."""
@@ -53,8 +73,10 @@ class Sample:
             return last
         chosen = emphasis.first_guess(self.bands, self.sounds, exclusive=self.exclusive)
         if n:
-            telling = emphasis.telling_answers(answers.labels[:n])
-            chosen = emphasis.choose(self.bands, chosen, self.sounds_of(answers, telling), answers.labels[telling])
+            telling = representative(answers.labels[:n], REVIEWED)
+            chosen = emphasis.choose(
+                self.bands, chosen, self.sounds_of(answers, telling), answers.labels[telling]
+            )
         space = Space.fit(self.bands, self.sounds, chosen, exclusive=self.exclusive)
         return View(self, Chart.fit(space, self.sounds), basis)
 
@@ -69,11 +91,12 @@ class View:
         nothing = self.points.at(slice(0))
         self._answered = no_rows(), np.empty((0, sample.pool.width), np.float32), nothing
         self._inside = no_rows(), nothing
-        self._hints: dict[Scorer, Points] = {}
 
     def place(self, rows: Rows) -> Points:
         sample = self.sample
-        return self.chart.place(Sounds.read(sample.bands, sample.pool, rows, in_context=bool(self.chart.space.background)))
+        return self.chart.place(
+            Sounds.read(sample.bands, sample.pool, rows, in_context=bool(self.chart.space.background))
+        )
 
     def answered(self, answers: Answers) -> Points:
         rows, outside, points = self._answered
@@ -90,16 +113,13 @@ class View:
             self._inside = rows, self.place(rows)
         return self._inside[1]
 
-    def hints(self, scorers: Mapping[int, Scorer], n_classes: int) -> tuple[Floats, Floats]:
-        """For each class, the mean direction and sketch of the sampled windows that its hint rates highest."""
-        directions = np.zeros((self.points.direction.shape[1], n_classes), np.float32)
-        sketches = np.zeros((self.points.sketch.shape[1], n_classes), np.float32)
-        pool, rows = self.sample.pool, self.sample.rows
-        for index, scorer in scorers.items():
-            if scorer not in self._hints:
-                scores = np.concatenate([scorer(pool.take(rows[a:b])).ravel() for a, b in blocks(0, len(rows), 256)])
-                self._hints[scorer] = self.points.at(highest(scores, 1 + int(HINTED_SHARE * len(rows))))
-            if index < n_classes:
-                best = self._hints[scorer]
-                directions[:, index], sketches[:, index] = best.direction.mean(axis=0), best.sketch.mean(axis=0)
-        return directions, sketches
+    def hints(self, scorers: Mapping[int, Scorer], n_classes: int) -> Points:
+        """For each class, the mean of the sampled windows that its hint rates highest, or zeros."""
+        hints = Points._make(np.zeros((n_classes, *column.shape[1:]), np.float32) for column in self.points)
+        for index in range(n_classes):
+            if index in scorers:
+                for means, column in zip(
+                    hints, self.points.at(self.sample.hinted(scorers[index])), strict=True
+                ):
+                    means[index] = column.mean(axis=0)
+        return hints
