@@ -12,7 +12,7 @@ class Subset:
     def __init__(self, pool: Pool, rows: Rows) -> None:
         """`rows` must ascend."""
         self._pool, self._rows = pool, rows
-        self.width, self.depths = pool.width, pool.depths
+        self.width = pool.width
 
     def __len__(self) -> int:
         return len(self._rows)
