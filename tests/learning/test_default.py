@@ -45,7 +45,8 @@ def test_the_classifier_depends_on_the_answers_alone(field, taught):
 
 
 def test_every_way_of_scoring_gives_the_same_numbers(field, taught):
-    classifier, pool, everything = taught[0].classifier(), field.pool, field.chances(taught[0])
+    engine = field.engine(field.told(taught[1][:25]))
+    classifier, pool, everything = engine.classifier(), field.pool, field.chances(engine)
     rows = np.arange(len(pool))
     assert not np.allclose(classifier.predict_proba(pool.vectors), everything, atol=0.01)  # context counts
     session = onnxruntime.InferenceSession(classifier.to_onnx().SerializeToString())

@@ -37,9 +37,11 @@ def test_a_sound_missed_by_the_sample_surfaces_without_reading_the_pool():
 def test_a_background_scan_brings_the_same_sound_up():
     pool, needles = haystack()
     engine = Engine(pool, 1, exclusive=False, background=True)
-    engine.teach(Evidence(needles[:1], np.ones((1, 1), np.int8)))
+    lookalikes = np.setdiff1d(np.argsort(pool.vectors @ pool.vectors[needles[0]])[-9:], needles)
+    rows = np.append(needles[0], lookalikes)
+    engine.teach(Evidence(rows, np.isin(rows, needles).astype(np.int8)[:, None]))
     deadline = time.monotonic() + 30
-    while not any(query.row in needles for query in engine.propose(10)):
+    while engine.propose()[0].row not in needles:
         assert time.monotonic() < deadline
         time.sleep(0.05)
 

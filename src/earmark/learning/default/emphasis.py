@@ -7,8 +7,8 @@ from earmark.learning.default.space import Emphasis, Sounds, unit
 from earmark.learning.evidence import NO, YES, Labels
 from earmark.learning.pool import Floats
 
-BACKGROUND = 0.7
-BACKGROUND_LOG_ODDS = 4.0  # most sounds worth finding come and go, so keeping backgrounds needs evidence
+BACKGROUND = 0.6
+VETO_LOG_ODDS = 3.0
 PRIOR_ANSWERS = 10.0  # the weight of the first guess at the bands
 NOISE = 0.2
 
@@ -25,11 +25,13 @@ def choose(bands: Bands, guess: Emphasis, answered: Sounds, labels: Labels) -> E
         return guess
     rates = (labels == YES).sum(axis=0) / ((labels == YES) | (labels == NO)).sum(axis=0)
     targets = ((labels == YES) * (1 - rates) - (labels == NO) * rates).astype(np.float32)
-    options = []
-    for share in {0.0, guess.background}:
-        weights, evidence = _weigh(_kernels(bands, guess, answered.less(share)), targets, guess.bands)
-        options.append((evidence + BACKGROUND_LOG_ODDS * bool(share), Emphasis(weights, share)))
-    return max(options, key=lambda option: option[0])[1]
+    weights, evidence = _weigh(_kernels(bands, guess, answered.own), targets, guess.bands)
+    if guess.background:
+        cleared = _weigh(_kernels(bands, guess, answered.less(guess.background)), targets, guess.bands)
+        # A steady sound is its own background, and loses far more than a brief one gains: it has a veto.
+        if (evidence - cleared[1]).max() < VETO_LOG_ODDS:
+            return Emphasis(cleared[0], guess.background)
+    return Emphasis(weights, 0.0)
 
 
 def _kernels(bands: Bands, guess: Emphasis, components: Floats) -> Floats:
@@ -39,8 +41,8 @@ def _kernels(bands: Bands, guess: Emphasis, components: Floats) -> Floats:
     return np.stack([part @ part.T for part in (points[:, band == b] for b in range(len(guess.bands)))])
 
 
-def _weigh(kernels: Floats, targets: Floats, prior: Floats) -> tuple[Floats, float]:
-    """MacKay's fixed point for the weights of a sum of kernels, and the log marginal likelihood there."""
+def _weigh(kernels: Floats, targets: Floats, prior: Floats) -> tuple[Floats, Floats]:
+    """MacKay's fixed point for the weights of a sum of kernels, and each class's log marginal likelihood."""
     n, n_classes = targets.shape
     weights = prior
     for _ in range(6):
@@ -54,4 +56,5 @@ def _weigh(kernels: Floats, targets: Floats, prior: Floats) -> tuple[Floats, flo
             weights * ((explained + PRIOR_ANSWERS * prior / weights) / (expected + PRIOR_ANSWERS)) ** 1.5
         )
         weights /= weights.sum()
-    return weights, float(-0.5 * n_classes * (n * np.log(variance) + np.linalg.slogdet(kernel).logabsdet))
+    misfits = np.log((duals * targets).mean(axis=0))
+    return weights, -0.5 * (n * misfits + np.linalg.slogdet(kernel).logabsdet)

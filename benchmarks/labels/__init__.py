@@ -1,0 +1,1 @@
+"""How many labels the default method needs, beside every rival: `python -m benchmarks.labels`."""
