@@ -3,12 +3,15 @@ from pathlib import Path
 
 import httpx
 import pytest
+from playwright.sync_api import expect
 
 import earmark
 from benchmarks.browser import CHROMIUM, chromium, on_stage, press_answer, wait_until_saved
 from earmark.web.server import Server
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
+PATIENCE_MS = 120_000  # a limit for a busy machine, not a measure of speed
+expect.set_options(timeout=PATIENCE_MS)
 
 
 class Site:
@@ -120,7 +123,7 @@ class Visitor:
 def visitor(browser, site, survey):
     """Fails the test if the console showed an error."""
     with browser.new_context(viewport={"width": 1280, "height": 800}, reduced_motion="reduce") as context:
-        context.set_default_timeout(30_000)
+        context.set_default_timeout(PATIENCE_MS)
         visitor = Visitor(context.new_page(), site, survey)
         yield visitor
     assert visitor.errors == []

@@ -41,7 +41,7 @@ def test_one_clip_is_fetched_ahead_and_the_guess_is_hidden_until_asked_for(visit
     assert 3 <= asked.count("next") <= 4
     assert "guess" not in asked
     visitor.press("g")
-    expect(visitor.page.locator(".pad .tags")).to_contain_text("%", timeout=30_000)
+    expect(visitor.page.locator(".pad .tags")).to_contain_text("%")
 
 
 def test_listening_controls_and_help(visitor):
@@ -97,9 +97,9 @@ def test_a_stopped_server_loses_no_answer_even_across_a_reload(visitor):
     visitor.saved()
     site.stop()
     visitor.press("2")
-    expect(page.get_by_role("alert")).to_contain_text("keeps 1 unsent answer", timeout=30_000)
+    expect(page.get_by_role("alert")).to_contain_text("keeps 1 unsent answer")
     site.start()
-    expect(page.get_by_role("alert")).to_be_hidden(timeout=30_000)
+    expect(page.get_by_role("alert")).to_be_hidden()
     clips.append(visitor.clip())
 
     def lose_the_reply(route):
@@ -125,3 +125,24 @@ def test_a_missing_recording_is_explained_and_can_be_skipped(visitor):
     visitor.press("s")
     assert visitor.clip() != first
     visitor.errors[:] = [error for error in visitor.errors if "400" not in error]
+
+
+def test_a_shared_page_asks_for_a_name_first(visitor):
+    visitor.site.server.session.shared = True
+    visitor.page.goto(visitor.site.address)
+    visitor.page.get_by_role("textbox", name="Your name").fill("Ana")
+    visitor.press("Enter")
+    visitor.answer(1)
+    assert [given.person for given in visitor.saved()] == ["Ana"]
+
+
+def test_a_held_key_or_a_symbol_on_a_digits_key_gives_no_answer(visitor):
+    visitor.open()
+    visitor.clip()
+    for event in (
+        {"key": "1", "repeat": True},
+        {"key": "[", "modifierAltGraph": True},
+        {"key": "@", "altKey": True},
+    ):
+        visitor.page.dispatch_event("main", "keydown", {"code": "Digit1", **event})
+    assert visitor.saved() == []

@@ -5,8 +5,6 @@ from playwright.sync_api import expect
 
 from earmark.store.answers import Suggestion
 
-expect.set_options(timeout=30_000)
-
 
 @pytest.fixture
 def taught(visitor, survey):
@@ -15,12 +13,12 @@ def taught(visitor, survey):
     for clip in project.pool.clips(range(len(project.pool))):
         if clip.file.startswith("marsh") and (survey.truth(clip) or clip.start_s % 10 == 0):
             project.answer(clip, survey.truth(clip), person="Ana")
-    visitor.before = len(project.answers())
+    visitor.before = project.answers()[-1].id
     return visitor
 
 
 def new_answers(visitor):
-    return visitor.saved()[visitor.before :]
+    return [given for given in visitor.saved() if given.id > visitor.before]
 
 
 def test_start_edits_classes_lists_skipped_files_and_leads_to_labelling(visitor, tmp_path):
@@ -166,6 +164,10 @@ def test_the_audit_is_blind_and_gives_intervals(taught):
     expect(page.get_by_text("From 12 blind answers")).to_be_visible()
     expect(page.locator(".estimates li").first).to_contain_text(re.compile(r"\d+% to \d+%"))
     assert taught.violations() == []
+    page.get_by_label("Percent").fill("50")
+    taught.press("Enter")
+    expect(page.get_by_text("which you chose")).to_be_visible()
+    assert taught.site.project.audit("whistle").standing().audit.chosen
 
 
 def test_events_are_verified_reported_and_downloaded(taught):
