@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -34,6 +35,29 @@ def whole_file(path: StrPath) -> Iterator[Path]:
             draft.unlink()
 
 
+@contextmanager
+def whole_folder(path: StrPath) -> Iterator[Path]:
+    """Give a temporary folder that becomes `path` if the block succeeds. Nothing is ever replaced."""
+    target = Path(path).resolve()
+    if target.exists() and (target.is_file() or any(target.iterdir())):
+        raise EarmarkError(f"{path} is not an empty folder, so nothing was written. Choose a new name.")
+    draft = target.with_name(f".{secrets.token_hex(4)}.part")
+    try:
+        draft.mkdir(parents=True)
+        yield draft
+        if target.exists():  # it may be where the user's shell stands, so it stays
+            for entry in list(draft.iterdir()):
+                shutil.move(entry, target)
+        else:
+            draft.rename(target)
+    except OSError as error:
+        raise EarmarkError(
+            f"Cannot write {path}: {error.strerror}. Check that the disk has room and the folder is writable."
+        ) from error
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
 def refuse_overwrite(path: StrPath, inputs: Iterable[StrPath]) -> None:
     """Raise if `path` is one of `inputs` under any name: a link, or another letter case."""
     if not Path(path).exists():
@@ -43,3 +67,11 @@ def refuse_overwrite(path: StrPath, inputs: Iterable[StrPath]) -> None:
         with suppress(OSError):
             if os.path.samestat(target, Path(source).stat()):
                 raise EarmarkError(f"{path} is an input, so it will not be replaced. Choose another name.")
+
+
+def common_parent(roots: Iterable[Path]) -> str:
+    """The folder that tables count these folders' and files' paths from; empty if they share none."""
+    try:
+        return os.path.commonpath([root.parent if root.is_file() else root for root in roots])
+    except ValueError:
+        return ""

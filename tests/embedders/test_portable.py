@@ -182,6 +182,6 @@ def test_a_damaged_file_never_gives_results(model, tmp_path):
 
 def test_a_model_saved_by_the_first_release_still_runs(survey):
     """It was taught on the synthetic survey, with `mfcc`."""
-    model = earmark.load(Path(__file__).with_name("saved-format-1.onnx"))
+    model = earmark.load(Path(__file__).parents[1] / "saved/model-1.onnx")
     found = {(event.file, event.start_s, event.label) for event in model.predict(survey.folder, workers=1)}
     assert found == {(file, start_s - 0.5, label) for file, start_s, _, label in survey.events}

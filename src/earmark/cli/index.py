@@ -135,6 +135,8 @@ def prepare_project(
     from earmark.project.roots import roots_to_walk
 
     existing_paths(audio)
+    if options.get("window_s") is None:  # on the command line, that means not given
+        options.pop("window_s", None)
     if not Project.exists(folder):
         if not audio:
             raise UsageError(

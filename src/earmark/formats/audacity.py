@@ -9,9 +9,8 @@ from itertools import dropwhile, islice
 from pathlib import Path, PurePosixPath
 
 from earmark.errors import EarmarkError
-from earmark.files import whole_file
+from earmark.files import whole_file, whole_folder
 from earmark.formats.event import Event, Problem, RowError, Table
-from earmark.formats.folders import whole_folder
 from earmark.formats.numbers import Numbers
 from earmark.formats.rows import cell
 from earmark.formats.sheet import Row

@@ -13,9 +13,8 @@ import soundfile
 
 from earmark import audio
 from earmark.errors import EarmarkError
-from earmark.files import StrPath
+from earmark.files import StrPath, whole_folder
 from earmark.formats import write_rows
-from earmark.formats.folders import whole_folder
 from earmark.formats.text import join_labels
 from earmark.project.clip import Clip
 from earmark.project.exporting import Exported, Said, standing_answers

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +13,7 @@ from earmark import audio
 from earmark.audio import AudioError
 from earmark.embedders import Embedder
 from earmark.errors import EarmarkError
-from earmark.files import StrPath
+from earmark.files import StrPath, common_parent
 from earmark.learning.events import find_events, spans
 from earmark.learning.pool import Floats
 from earmark.project.detections import Detections
@@ -110,9 +109,7 @@ def _events(model: "Model", recordings: Sequence[Recording], scores: Sequence[Fl
 
 def _namer(roots: Sequence[Path]) -> Callable[[Path], str]:
     """A file's name in tables: its path below the common parent of what was named."""
-    parent = None
-    with suppress(ValueError):  # on different drives
-        parent = os.path.commonpath([root if root.is_dir() else root.parent for root in roots])
+    parent = common_parent(roots)
     return lambda path: os.fsencode((path.relative_to(parent) if parent else path).as_posix()).decode(
         errors="replace"
     )

@@ -9,7 +9,10 @@ from earmark.files import StrPath
 
 
 class Options(TypedDict, total=False):
-    """What a user may set. One that is left out, or None, keeps its present value."""
+    """What a user may set. One that is left out keeps its present value.
+
+    A `window_s` of None or "file" makes each file one window. For the others, None is as if left out.
+    """
 
     embedder: str | None
     weights: StrPath | None
@@ -39,9 +42,9 @@ def changed_windowing(present: Windowing | None, options: Options) -> Windowing:
     present = present or Windowing()
     speed = present.speed if (given := options.get("speed")) is None else given
     channel = present.channel if (chosen := options.get("channel")) is None else chosen
-    window, hop_s = options.get("window_s"), options.get("hop_s")
-    window_s = present.window_s if window is None else None if window == "file" else window
-    if window is None and window_s == round(DEFAULT_WINDOW_S * present.speed, 7):
+    window, hop_s = options.get("window_s", present.window_s), options.get("hop_s")
+    window_s = None if window == "file" else window
+    if "window_s" not in options and window_s == round(DEFAULT_WINDOW_S * present.speed, 7):
         window_s = round(DEFAULT_WINDOW_S * speed, 7)
     if hop_s is None and window_s == present.window_s:
         hop_s = present.hop_s

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from earmark.errors import EarmarkError
+from earmark.files import common_parent
 from earmark.store.database import Database, State
 
 # "replaced": its content is no longer at its path, but its answers wait in case it turns up again.
@@ -83,12 +83,9 @@ class Recordings:
         return Path(self._state.get("parent", ""))
 
     def set_roots(self, roots: Sequence[Path]) -> None:
-        parent = ""
-        with suppress(ValueError):  # no roots, or roots on different drives
-            parent = os.path.commonpath([root.parent if root.is_file() else root for root in roots])
         with self._database.transaction():
             self._state.set("roots", [str(root) for root in roots])
-            self._state.set("parent", parent)
+            self._state.set("parent", common_parent(roots))
 
     def all(self, standing: Standing | None = "current") -> list[Recording]:
         return self._select("standing = coalesce(?, standing) ORDER BY id", standing)

@@ -1,0 +1,94 @@
+"""How fast `earmark index` is, beside PyTorch pipelines and beside its own network alone."""
+
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import soundfile
+import soxr
+
+from benchmarks import data, peers_torch
+from benchmarks.measure import command, peak_memory, seconds, show
+from earmark import embedders
+from earmark.workers import usable_cores
+
+RATE_HZ = 48_000
+HOURS = 2
+
+
+def recordings(name: str, file_s: int, hours: int = HOURS) -> Path:
+    """The pool soundscapes as 48 kHz WAV files of one length."""
+    folder = data.CACHE / f"wav-{name}"
+    if not folder.exists():
+        draft = folder.with_suffix(".part")
+        draft.mkdir(exist_ok=True)
+        minutes = sorted(data.soundscapes("pool").rglob("*.flac"))
+        pieces = (
+            piece
+            for minute in range(hours * 60)
+            for piece in np.split(
+                soxr.resample(
+                    soundfile.read(minutes[minute % len(minutes)], dtype="int16")[0], 16_000, RATE_HZ
+                ),
+                12,
+            )
+        )
+        for number in range(hours * 3600 // file_s):
+            container = "RF64" if file_s > 36_000 else "WAV"
+            with soundfile.SoundFile(
+                draft / f"{number:05}.wav", "w", RATE_HZ, 1, "PCM_16", format=container
+            ) as file:
+                for _ in range(file_s // 5):
+                    file.write(next(pieces))
+        draft.rename(folder)
+    return folder
+
+
+def index_speed(folder: Path, hours: int = HOURS, repeats: int = 3) -> float:
+    """Times real time of the whole command, into a new project."""
+    project = data.CACHE / "scratch-index"
+
+    def index() -> None:
+        shutil.rmtree(project, ignore_errors=True)
+        command("index", folder, "--embedder", "mn04", "--weights", data.WEIGHTS, "-p", project)
+
+    return hours * 3600 / seconds(index, repeats)
+
+
+def network_speed(windows: int = 2000) -> float:
+    """Times real time of the network alone, on every core: no decoding, resampling or spectrogram."""
+    blueprint = embedders.load(embedders.choose("mn04", data.WEIGHTS)[0]).blueprint
+    noise = np.random.default_rng(0).normal(0, 0.1, (1, 2 * blueprint.rate_hz)).astype(np.float32)
+    spectrogram = embedders.Session(blueprint.front)(noise)
+    sessions = [embedders.Session(blueprint.network) for _ in range(usable_cores())]
+    with ThreadPoolExecutor(len(sessions)) as threads:
+        took = seconds(
+            lambda: list(threads.map(lambda run: [run(spectrogram) for _ in range(windows)], sessions)), 3
+        )
+    return 2 * windows * len(sessions) / took
+
+
+def main() -> None:
+    folder = recordings("minutes", 60)
+    files, ours = sorted(folder.iterdir()), index_speed(folder)
+    show(f"earmark index, {HOURS} hours of 48 kHz WAV in minutes", f"{ours:,.0f} x real time")
+    for name, speed in {
+        "mn04 in PyTorch": lambda: peers_torch.mn04_speed(files),
+        "mn04 in PyTorch, tuned": lambda: peers_torch.mn04_speed(files, tuned=True),
+        "cnn14 in PyTorch, tuned": lambda: peers_torch.cnn14_speed(files[:4]),
+        "the network alone on ONNX Runtime": network_speed,
+    }.items():
+        theirs = speed()
+        show(f"  {name}", f"{theirs:,.0f} x real time", f"Earmark is {ours / theirs:.2f} times that")
+    for name, title, file_s in (("long", "one file", HOURS * 3600), ("short", "5 s files", 5)):
+        speed = index_speed(recordings(name, file_s))
+        show(f"  the same audio as {title}", f"{speed:,.0f} x real time", f"{speed / ours:.0%} of the first")
+    folder = recordings("15-hours", 15 * 3600, 15)
+    with peak_memory() as peak:
+        speed = index_speed(folder, 15, 1)
+    show("earmark index, one 15-hour file", f"{speed:,.0f} x real time", f"{peak.gigabytes:.2f} GB at most")
+
+
+if __name__ == "__main__":
+    main()
