@@ -33,10 +33,6 @@ class Pool(Protocol):
     @property
     def width(self) -> int: ...
 
-    @property
-    def depths(self) -> tuple[int, ...]:
-        """The widths of the blocks that make up a vector, from the network's input to its output."""
-
     def __len__(self) -> int: ...
 
     def take(self, rows: Rows) -> Floats:
@@ -52,12 +48,9 @@ class Pool(Protocol):
 class ArrayPool:
     """A pool over an array in memory."""
 
-    def __init__(
-        self, vectors: Floats, places: Places | None = None, depths: tuple[int, ...] | None = None
-    ) -> None:
+    def __init__(self, vectors: Floats, places: Places | None = None) -> None:
         self.vectors = np.asarray(vectors, dtype=np.float32)
         self.width: int = self.vectors.shape[1]
-        self.depths = depths or (self.width,)
         self._places = places
 
     def __len__(self) -> int:

@@ -1,5 +1,6 @@
 """Keeps a method's candidates current as the pool grows and the classifier learns."""
 
+import sys
 from concurrent.futures import Future
 from copy import copy
 from threading import Thread
@@ -33,6 +34,7 @@ class Scout:
         self._sampled_size, self._sampled_at = 0, 0.0
         self._job: Future[tuple[Method, Candidates]] | None = None
         self._scans = self._answers_at_scan = 0
+        self._answers_at_start = sys.maxsize
         self._positives_at_scan = np.zeros(method.task.n_classes, np.int64)
 
     @property
@@ -78,7 +80,8 @@ class Scout:
     def _due(self, n_answers: int, positives: Rows) -> bool:
         period = ANSWERS_PER_BACKGROUND_SCAN if self.background else ANSWERS_PER_SCAN
         first_positive = bool(((positives > 0) & (self._positives_at_scan == 0)).any())
-        affordable = self.background or self._scans <= 1 + n_answers // 25
+        self._answers_at_start = min(self._answers_at_start, n_answers)
+        affordable = self.background or self._scans <= 1 + (n_answers - self._answers_at_start) // 25
         return n_answers // period != self._answers_at_scan // period or (first_positive and affordable)
 
     def _classes_to_scan(self, positives: Rows, focus: int | None) -> Rows:
