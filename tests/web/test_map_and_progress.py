@@ -1,3 +1,5 @@
+import time
+
 import numpy as np
 import pytest
 
@@ -12,9 +14,16 @@ def test_the_map_of_a_sample_keeps_like_with_like_and_is_kept_until_the_pool_cha
     for name, size in (("MOST_POINTS", 150), ("ROOM_FOR_ANSWERS", 30), ("_SKETCHED", 60)):
         monkeypatch.setattr(atlas_layout, name, size)
     sketch = atlas_layout.sketch(project.folder)
-    layout = atlas_layout.settle(sketch)
+    file = project.folder / "cache/atlas.npz"
+    sketch.save(file)
+    first = Atlas(project)
+    assert first.latest().version == sketch.version
+    for _ in range(3000):
+        if (layout := atlas_layout.Layout.load(file)).settled:
+            break
+        time.sleep(0.1)
+    first.close()
     assert (len(layout.rows), sketch.settled, layout.settled) == (120, False, True)
-    layout.save(project.folder / "cache/atlas.npz")
 
     project.set_classes(survey.classes)
     clips = project.pool.clips(range(len(project.pool)))

@@ -1,8 +1,10 @@
 """Keeps the map of a project's sounds up to date, without ever making a caller wait for it."""
 
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -36,9 +38,9 @@ class Atlas:
                 layout = None
             if self._job is None and size:
                 if layout is None or size > layout.pool_size * (2 if indexing else 1):
-                    self._job = self._worker.submit(sketch, self._project.folder)
+                    self._job = self._worker.submit(_kept, self._file, sketch, self._project.folder)
                 elif not layout.settled and not indexing:
-                    self._job = self._worker.submit(settle, layout)
+                    self._job = self._worker.submit(_kept, self._file, settle, layout)
             self._layout = layout
             return layout
 
@@ -65,4 +67,10 @@ class Atlas:
         if self._layout.settled:  # free the worker's memory
             self._worker.close()
             self._worker = Workers(1, low_priority=True)
-        self._layout.save(self._file)
+
+
+def _kept(file: Path, make: Callable[[Any], Layout], source: object) -> Layout:
+    """The worker saves a map itself, as nobody may ask for it before the server stops."""
+    layout = make(source)
+    layout.save(file)
+    return layout
