@@ -48,7 +48,8 @@ def main():
                 theirs.append(time.process_time() - began)
         print(
             f"{width} numbers a window: ac {np.mean(ours) * 1000:.0f} ms a round "
-            f"(the first, {ours[0] * 1000:.0f} ms, included), scikit-activeml {np.mean(theirs) * 1000:.0f} ms, "
+            f"(the first, {ours[0] * 1000:.0f} ms, included), "
+            f"scikit-activeml {np.mean(theirs) * 1000:.0f} ms, "
             f"{np.mean(theirs) / np.mean(ours):.1f} times as long"
         )
 

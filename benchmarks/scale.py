@@ -113,8 +113,8 @@ def main() -> None:
             show(
                 f"Answer to next clip, {size}, {name}, p95",
                 f"{times['p95'] * 1000:.0f} ms",
-                f"scikit-activeml on 1 million: {peer_s * 1000:.0f} ms; median {times['median'] * 1000:.0f} ms, "
-                f"longest {times['most']:.1f} s, {gigabytes:.2f} GB",
+                f"scikit-activeml on 1 million: {peer_s * 1000:.0f} ms; "
+                f"median {times['median'] * 1000:.0f} ms, longest {times['most']:.1f} s, {gigabytes:.2f} GB",
             )
         answered = large_pools.SCRATCH
         if millions == 1:

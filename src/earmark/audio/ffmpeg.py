@@ -91,7 +91,7 @@ class FfmpegDecoder(Decoder):
     def _open(self) -> None:
         source: Any = _Source(self._file)
         try:
-            self._container: Any = av.open(source, "r", options=self._options, metadata_errors="replace")
+            self._container: Any = av.open(source, "r", options=self._options)
         except (av.FFmpegError, ValueError) as error:
             raise AudioError(self.path, NOT_AUDIO) from error
         self._stream: Any = next(iter(self._container.streams.audio), None)

@@ -3,12 +3,11 @@
 import io
 import sys
 from collections.abc import Sequence
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
+from earmark.cli import index, label, models, results, search, simulate, status, tables
 from earmark.cli.options import note, say
 from earmark.errors import EarmarkError, UsageError
 
@@ -16,12 +15,10 @@ app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
 export = typer.Typer(no_args_is_help=True, help="Write out the answers, their clips or the model.")
-for name in ("label", "index", "status", "tables", "search", "results", "models", "simulate"):
-    if find_spec(f"earmark.cli.{name}"):
-        module = import_module(f"earmark.cli.{name}")
-        app.add_typer(module.commands)
-        if hasattr(module, "exports"):
-            export.add_typer(module.exports)
+for module in (label, index, status, tables, search, results, models, simulate):
+    app.add_typer(module.commands)
+export.add_typer(tables.exports)
+export.add_typer(models.exports)
 app.add_typer(export, name="export")
 
 

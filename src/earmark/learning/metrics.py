@@ -38,16 +38,16 @@ def score(
 ) -> dict[str, float]:
     """The main score first. All are rows by classes, and a class with no counted positive is left out."""
     classes = np.flatnonzero((truth & counted).any(axis=0))
-    chance, guess, real = ([table[counted[:, c], c] for c in classes] for table in (chances, decided, truth))
     if exclusive:
         hits, sizes = (decided & truth & counted).sum(axis=0), (truth & counted).sum(axis=0)
         return {
             "macro_recall": float(np.mean(hits[classes] / sizes[classes])),
             "accuracy": float(hits.sum() / sizes.sum()),
         }
+    cells = [(counted[:, c], c) for c in classes]
     return {
-        "average_precision": float(np.mean(list(map(average_precision, chance, real)))),
-        "f1": float(np.mean(list(map(f_measure, guess, real)))),
+        "average_precision": float(np.mean([average_precision(chances[at], truth[at]) for at in cells])),
+        "f1": float(np.mean([f_measure(decided[at], truth[at]) for at in cells])),
     }
 
 

@@ -80,10 +80,9 @@ class Ledger:
 
     def corrected(self, answer: Answer) -> bool:
         """Whether a later correction in review has replaced all that an answer says."""
+        said = self.verdicts(answer).keys() & {each.id for each in self.classes}
         return any(
-            later.id > answer.id
-            and later.purpose == "review"
-            and self.verdicts(later).keys() >= self.verdicts(answer).keys() & {each.id for each in self.classes}
+            later.id > answer.id and later.purpose == "review" and self.verdicts(later).keys() >= said
             for later in self.by_stretch[stretch_of(answer)]
         )
 

@@ -29,7 +29,6 @@ class _Layout(NamedTuple):
 class StoredPool:
     def __init__(self, store: Store, settings: Settings) -> None:
         self.settings = settings
-        self.depths = settings.depths
         self.width = sum(settings.depths)
         self.sites: dict[str | None, int] = {}
         self._store = store

@@ -83,6 +83,7 @@ def _scored(
 ) -> Iterator[tuple[Recording, Floats]]:
     """Each whole recording's probabilities, holding only the vectors that are still needed as context."""
     current = None
+    scores: list[Floats]
     for recording, vectors, is_last in pieces:
         if recording is not current:  # the one before has ended, or has failed part-way
             current, held, scores, scored = recording, [], [], 0

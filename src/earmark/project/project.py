@@ -134,7 +134,7 @@ class Project:
         present = self.settings
         spec, name, weights = present.embedder, options.get("embedder"), options.get("weights")
         if weights is not None or (name is not None and (spec is None or name != spec.name)):
-            spec, _ = embedders.choose(name or (spec and spec.name), weights)
+            spec, _ = embedders.choose(name or (spec.name if spec else None), weights)
         windowing = changed_windowing(present.windowing, options)
         if spec is None:
             return False

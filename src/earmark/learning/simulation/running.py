@@ -94,7 +94,7 @@ class _Job:
 
 
 def _validation(pool: Subset, split: Split) -> tuple[Floats, Flags] | None:
-    rows, truth, _ = split.validation.at(split.validation.sure.all(axis=1))
+    rows, truth, _ = split.validation.at(np.all(split.validation.sure, axis=1))
     return (pool.part(rows).take(np.arange(len(rows))), truth) if len(rows) else None
 
 
@@ -102,7 +102,7 @@ def _start(dataset: Dataset, plan: Plan, split: Split, rng: np.random.Generator)
     """The starting examples, as rows of the split's pool."""
     rows, truth, sure = split.pool
     if not isinstance(plan.start, tuple):
-        return starting_rows(truth, plan.start, rng, exclusive=dataset.exclusive, clear=sure.all(axis=1))
+        return starting_rows(truth, plan.start, rng, exclusive=dataset.exclusive, clear=np.all(sure, axis=1))
     if outside := np.setdiff1d(plan.start, rows).tolist():
         raise UsageError(
             f"The starting row {outside[0]} is not in the pool when fold {split.fold} is held out. "
