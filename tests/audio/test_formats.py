@@ -1,3 +1,4 @@
+import av
 import numpy as np
 import pytest
 import soundfile
@@ -124,3 +125,15 @@ def test_real_recorder_files_have_their_true_lengths(shared):
         info = audio.probe(path)
         expected = frames.get(path.name) or len(soundfile.read(path)[0])
         assert round(info.duration_s * info.rate_hz) == len(audio.read(path)[0]) == expected, path.name
+
+
+def test_tags_that_are_not_utf8_do_not_hide_the_sound(tmp_path, sweeps):
+    with av.open(str(path := tmp_path / "take.m4a"), "w") as output:
+        output.metadata["comment"] = "cafXX"
+        stream = output.add_stream("aac", 16_000, layout="mono")
+        frame = av.AudioFrame.from_ndarray(sweeps(3, 16_000)[None], "flt", "mono")
+        frame.rate, frame.pts = 16_000, 0
+        output.mux([*stream.encode(frame), *stream.encode(None)])
+    assert b"cafXX" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"cafXX", b"caf\xe9\xff"))
+    assert audio.probe(path).duration_s == pytest.approx(3, abs=0.1)

@@ -57,12 +57,12 @@ def test_least_confidence_picks_what_scikit_activeml_picks(n_classes):
     pool = pytest.importorskip("skactiveml.pool")
     wrap = pytest.importorskip("skactiveml.classifier").SklearnClassifier
     rng, outcomes = np.random.default_rng(0), list(range(max(n_classes, 2)))
-    truth = np.arange(120) % len(outcomes)
-    vectors = (rng.normal(size=(120, 6)) + truth[:, None]).astype(np.float32)
+    truth = np.arange(40) % len(outcomes)  # few rows, so that a hundred trees' votes seldom tie
+    vectors = (rng.normal(size=(40, 6)) + truth[:, None]).astype(np.float32)
     method = make_method("lc", Task(n_classes, exclusive=n_classes > 1))
-    method.look(Candidates(ArrayPool(vectors), np.arange(120), np.ones(120, bool)))
-    told, untied = np.where(np.arange(120) < 9, truth, np.nan), 0
-    for _ in range(6):
+    method.look(Candidates(ArrayPool(vectors), np.arange(40), np.ones(40, bool)))
+    told, untied = np.where(np.arange(40) < 9, truth, np.nan), 0
+    for _ in range(8):
         rows = np.flatnonzero(~np.isnan(told))
         method.fit(
             Answers(vectors[rows], np.eye(len(outcomes), dtype=np.int8)[truth[rows], -n_classes:], rows)

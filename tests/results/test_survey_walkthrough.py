@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import time
 from itertools import islice
 from pathlib import Path
 
@@ -31,6 +32,9 @@ def label(arguments, survey):
         try:
             assert any("http://" in line for line in server.stdout)
             with earmark.Project.open("earmark-project") as project:
+                while not project.classes:  # the address comes first, so that the browser starts early
+                    assert server.poll() is None
+                    time.sleep(0.05)
                 survey.teach(project, 40)
         finally:
             server.terminate()

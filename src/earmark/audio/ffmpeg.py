@@ -53,7 +53,7 @@ class FfmpegDecoder(Decoder):
         self._options = {"format_whitelist": _FORMATS, "ignore_length": str(int(runs_on))}
         self._open()
         stream = self._stream
-        self.rate_hz, self.channels = stream.rate, stream.channels
+        self.rate_hz, self.channels = stream.codec_context.sample_rate, stream.codec_context.channels
         self.comment = self._container.metadata.get("comment", "")
         self._origin = stream.start_time or 0
         self._frames_per_tick = float(stream.time_base * self.rate_hz)
@@ -96,7 +96,7 @@ class FfmpegDecoder(Decoder):
             raise AudioError(self.path, NOT_AUDIO) from error
         self._stream: Any = next(iter(self._container.streams.audio), None)
         self._at_start = True
-        if self._stream is None or not self._stream.codec_context or not self._stream.channels:
+        if self._stream is None or not self._stream.codec_context or not self._stream.codec_context.channels:
             silent_film = self._stream is None and self._container.streams.video
             self.close()
             raise AudioError(self.path, "it has no sound track" if silent_film else NOT_AUDIO)

@@ -20,7 +20,8 @@ FEW = 3  # positives
 BROAD, NARROW = 1280, 128  # the shortlists for doubt that is spread over the pool, and for a class's edge
 MANY_ANSWERS = 256
 CLASSES_AT_ONCE = 16
-STANDING_OUT = 6  # the power of a window's distance from the ordinary, in the tour for rare sounds
+STANDING_OUT = 16  # the highest power of a window's distance from the ordinary, in the tour for rare sounds
+GOLDEN = 0.618  # steps of this size cover 0 to 1 evenly, whichever turns go to the tour
 CONFIRMING = 8  # until it has this many positives, a class asks nearer its top than its edge
 SCARCE = 0.004  # so does a class in a smaller share of windows than this: each one is worth finding
 
@@ -46,17 +47,20 @@ class Questions:
             lone = 2 + self._misses() ** 2
         else:
             size = BROAD // (3 if turn >= MANY_ANSWERS else 2 if teacher is None else 1)
-            weights = (self._tour() if doubt is None else doubt) + 1e-12
+            weights = (self._tour(turn) if doubt is None else doubt) + 1e-12
             rows, weights = shortlist(weights * allowed, size, np.random.default_rng([self.seed, turn]))
         heard = np.concatenate([self.lesson.answered.sketch, self.candidates.sketch[pending]])
         best = herd(self.candidates.sketch[rows], weights, heard, allowed[rows], lone)
         return int(rows[best]), TOUR if doubt is None else UNSURE
 
-    def _tour(self) -> Floats:
-        """Exclusive classes fill the pool, while rare sounds stand out from it."""
+    def _tour(self, turn: int) -> Floats:
+        """Exclusive classes fill the pool, while rare sounds stand out from it.
+
+        How far they must stand out varies by turn, or one varied sound, such as song, would take every turn.
+        """
         weights = np.where(self.sampled, 1, 0.1).astype(np.float32)
         if self.fit.teacher is None:
-            weights *= self.candidates.length.clip(max=2) ** STANDING_OUT
+            weights *= self.candidates.length.clip(max=2) ** (STANDING_OUT * (1 - turn * GOLDEN % 1))
         return weights
 
     def _margins(self, teacher: Floats, turn: int, focus: int | None) -> Floats | None:
