@@ -54,6 +54,18 @@ def test_search_finds_the_windows_like_an_example():
     assert (np.diff(cosines) <= 0).all()
 
 
+def test_search_by_a_scorer_gives_its_best_without_reading_the_pool():
+    pool, _ = haystack()
+
+    def scorer(vectors):
+        return np.maximum(vectors[:, 0], 0) + np.tanh(vectors[:, 1]) - 0.1 * vectors[:, 2] ** 2
+
+    rows, ratings = Search(pool).rated(scorer, 10)
+    assert rows.tolist() == np.argsort(-scorer(pool.vectors))[:10].tolist()
+    np.testing.assert_array_equal(ratings, scorer(pool.vectors[rows]))
+    assert pool.taken < len(pool) / 20
+
+
 def test_rows_added_to_the_pool_are_asked_about():
     vectors = np.random.default_rng(0).normal(size=(30, 8)).astype(np.float32)
     pool = ArrayPool(vectors[:0])

@@ -1,4 +1,4 @@
-"""The windows most like an example."""
+"""The windows most like an example, or rated highest by a scorer, in one linear pass over the pool."""
 
 import numpy as np
 
@@ -6,38 +6,52 @@ from earmark.learning.candidates import highest, highest_rows, sample_rows
 from earmark.learning.default import emphasis
 from earmark.learning.default.bands import FITTED_ROWS, Bands
 from earmark.learning.default.space import Sounds, Space, unit
+from earmark.learning.method import Scorer
 from earmark.learning.pool import Floats, Pool, Rows, blocks
 
-SCREENED = 2000  # rows that a linear pass hands on to be compared exactly
+SCREENED, SCREENED_EACH = (
+    2000,
+    20,
+)  # rows that the pass hands on to be rated exactly, and more for each wanted
 
 
 class Search:
-    """Search by example. Keep one for as long as the pool is about the same: making it reads a sample."""
+    """Keep one for as long as the pool is about the same: making it reads a sample."""
 
     def __init__(self, pool: Pool) -> None:
-        self.pool = pool
-        vectors = pool.take(sample_rows(len(pool), FITTED_ROWS, 0))
+        self.pool, self.size = pool, len(pool)
+        self._sample = sample_rows(self.size, FITTED_ROWS, 0)
+        vectors = pool.take(self._sample)
         bands = Bands.fit(vectors)
         sounds = Sounds.alone(bands.project(vectors - bands.centre))
         self._space = Space.fit(
             bands, sounds, emphasis.first_guess(bands, sounds, exclusive=False), exclusive=False
         )
+        self._points = self._space.place(sounds)
 
     def nearest(self, vector: Floats, n: int) -> tuple[Rows, Floats]:
         """The `n` rows most like `vector`, best first, and their cosines to it."""
-        direction = self._directions(vector[None]).T
-        weights = self._space.pull_back(direction)
+        (direction,) = self._directions(vector[None])
+        return self._best(direction, lambda vectors: self._directions(vectors) @ direction, n)
+
+    def rated(self, scorer: Scorer, n: int) -> tuple[Rows, Floats]:
+        """The `n` rows that `scorer` rates highest of those that its least-squares fit rates high."""
+        ratings = self._rate(self._sample, scorer)
+        variances = np.square(self._points).sum(axis=0) + 1e-9  # the coordinates are uncorrelated
+        return self._best((ratings - ratings.mean()) @ self._points / variances, scorer, n)
+
+    def _best(self, direction: Floats, scorer: Scorer, n: int) -> tuple[Rows, Floats]:
+        weights = self._space.pull_back(direction[:, None])
         stream = (
             (first, self.pool.dot(first, last, weights)) for first, last in blocks(0, len(self.pool), 262_144)
         )
-        rows = highest_rows(stream, 2 * n + SCREENED)[:, 0]
-        parts = [
-            self._directions(self.pool.take(rows[a:b])) @ direction[:, 0]
-            for a, b in blocks(0, len(rows), 512)
-        ]
-        cosines = np.concatenate(parts)
-        best = highest(cosines, n)
-        return rows[best], cosines[best]
+        rows = highest_rows(stream, SCREENED + SCREENED_EACH * n)[:, 0]
+        ratings = self._rate(rows, scorer)
+        best = highest(ratings, n)
+        return rows[best], ratings[best]
+
+    def _rate(self, rows: Rows, scorer: Scorer) -> Floats:
+        return np.concatenate([scorer(self.pool.take(rows[a:b])) for a, b in blocks(0, len(rows), 256)])
 
     def _directions(self, vectors: Floats) -> Floats:
         bands = self._space.bands

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from earmark.errors import EarmarkError
 from earmark.learning.classifier import Classifier
 from earmark.learning.engine import Engine
+from earmark.learning.search import Search
 from earmark.project import examples, sound_names
 from earmark.project.clip import Clip, Stretch
 from earmark.project.holds import Holds
@@ -29,6 +30,7 @@ class Labelling:
         self._lock = threading.RLock()
         self._pool_lock = threading.Lock()  # its own, so that readers never wait for a fit
         self._pool: StoredPool | None = None
+        self._search: Search | None = None
         self._ledger = Ledger(project.store)
         self._holds = Holds()
         self._teacher: Teacher | None = None
@@ -40,6 +42,13 @@ class Labelling:
             if self._pool is None or self._pool.settings != settings or not self._pool.catch_up():
                 self._pool = StoredPool(self._project.store, settings)
             return self._pool
+
+    def search(self) -> Search:
+        """A search of the pool, fitted again when that has grown by a tenth."""
+        pool, search = self.pool(), self._search
+        if search is None or search.pool is not pool or len(pool) > 1.1 * search.size:
+            search = self._search = Search(pool)
+        return search
 
     @contextmanager
     def ledger(self) -> Iterator[Ledger]:

@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from earmark.errors import EarmarkError
-from earmark.learning import search as nearest
-from earmark.learning.candidates import highest_rows
-from earmark.learning.pool import Floats, Rows, blocks
+from earmark.learning.default.calibration import sigmoid
+from earmark.learning.pool import Floats, Rows
+from earmark.learning.search import Search
 from earmark.project import examples, sound_names
 from earmark.project.clip import Clip, Stretch
-from earmark.project.pool import StoredPool
 
 if TYPE_CHECKING:
     from earmark.project.project import Project
@@ -23,25 +22,19 @@ class Match(NamedTuple):
 
 
 def like(project: "Project", example: Clip | Path, start_s: float | None, n: int) -> list[Match]:
-    rows, scores = nearest.Search(_pool(project)).nearest(_vector(project, example, start_s), n)
-    return _matches(project, rows, scores, "it is like your example")
+    rows, cosines = _search(project).nearest(_vector(project, example, start_s), n)
+    return _matches(project, rows, cosines, "it is like your example")
 
 
 def named(project: "Project", word: str, n: int) -> list[Match]:
-    pool, scorer = _pool(project), sound_names.scorer_for(project, word)
-    scored = (
-        (low, scorer(pool.take(np.arange(low, high)))[:, None]) for low, high in blocks(0, len(pool), 1024)
-    )
-    rows = highest_rows(scored, n)[:, 0]
-    scores = np.exp(-np.logaddexp(0, -scorer(pool.take(rows))))
-    order = np.argsort(-scores, kind="stable")
-    return _matches(project, rows[order], scores[order], "found by its name")
+    rows, logits = _search(project).rated(sound_names.scorer_for(project, word), n)
+    return _matches(project, rows, sigmoid(logits), "found by its name")
 
 
-def _pool(project: "Project") -> StoredPool:
+def _search(project: "Project") -> Search:
     if not len(project.pool):
         raise EarmarkError(f"{project.folder} has no windows to search. Run `earmark index` first.")
-    return project.pool
+    return project.labelling.search()
 
 
 def _vector(project: "Project", example: Clip | Path, start_s: float | None) -> Floats:
