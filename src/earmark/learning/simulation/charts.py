@@ -52,8 +52,9 @@ def draw_curves(
     panel.margins(x=0.02, y=0.15)
     low, high = panel.get_ylim()
     panel.set_ylim(max(low, -0.01) if panel.dataLim.y0 >= 0 else low, min(high, 1.01))
+    tint = min(0.13, 0.3 / len(curves))  # many bands together must not hide the lines
     for line, (positions, mean, margin) in zip(panel.get_lines(), curves.values(), strict=True):
-        panel.fill_between(positions, mean - margin, mean + margin, color=line.get_color(), alpha=0.13, lw=0)
+        panel.fill_between(positions, mean - margin, mean + margin, color=line.get_color(), alpha=tint, lw=0)
     panel.set(xlabel=across, ylabel=title)
     panel.grid(alpha=0.25)
     if legend:
