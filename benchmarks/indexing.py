@@ -15,6 +15,7 @@ from earmark.workers import usable_cores
 
 RATE_HZ = 48_000
 HOURS = 2
+ROUNDS = 5  # each times everything once, so that a busy spell of the machine falls on all alike
 
 
 def recordings(name: str, file_s: int, hours: int = HOURS) -> Path:
@@ -45,15 +46,12 @@ def recordings(name: str, file_s: int, hours: int = HOURS) -> Path:
     return folder
 
 
-def index_speed(folder: Path, hours: int = HOURS, repeats: int = 3) -> float:
+def index_speed(folder: Path, hours: int = HOURS) -> float:
     """Times real time of the whole command, into a new project."""
     project = data.CACHE / "scratch-index"
-
-    def index() -> None:
-        shutil.rmtree(project, ignore_errors=True)
-        command("index", folder, "--embedder", "mn04", "--weights", data.WEIGHTS, "-p", project)
-
-    return hours * 3600 / seconds(index, repeats)
+    shutil.rmtree(project, ignore_errors=True)
+    options = ("--embedder", "mn04", "--weights", data.WEIGHTS, "-p", project)
+    return hours * 3600 / seconds(lambda: command("index", folder, *options))
 
 
 def network_speed(windows: int = 2000) -> float:
@@ -70,23 +68,28 @@ def network_speed(windows: int = 2000) -> float:
 
 
 def main() -> None:
-    folder = recordings("minutes", 60)
-    files, ours = sorted(folder.iterdir()), index_speed(folder)
-    show(f"earmark index, {HOURS} hours of 48 kHz WAV in minutes", f"{ours:,.0f} x real time")
-    for name, speed in {
-        "mn04 in PyTorch": lambda: peers_torch.mn04_speed(files),
-        "mn04 in PyTorch, tuned": lambda: peers_torch.mn04_speed(files, tuned=True),
-        "cnn14 in PyTorch, tuned": lambda: peers_torch.cnn14_speed(files[:4]),
-        "the network alone on ONNX Runtime": network_speed,
-    }.items():
-        theirs = speed()
-        show(f"  {name}", f"{theirs:,.0f} x real time", f"Earmark is {ours / theirs:.2f} times that")
-    for name, title, file_s in (("long", "one file", HOURS * 3600), ("short", "5 s files", 5)):
-        speed = index_speed(recordings(name, file_s))
-        show(f"  the same audio as {title}", f"{speed:,.0f} x real time", f"{speed / ours:.0%} of the first")
+    minutes, long, short = recordings("minutes", 60), recordings("long", HOURS * 3600), recordings("short", 5)
+    files = sorted(minutes.iterdir())
+    ours = {
+        f"earmark index, {HOURS} hours of 48 kHz WAV in minutes": lambda: index_speed(minutes),
+        "  the same audio as one file": lambda: index_speed(long),
+        "  the same audio as 5 s files": lambda: index_speed(short),
+    }
+    theirs = {
+        "  mn04 in PyTorch": lambda: peers_torch.mn04_speed(files),
+        "  mn04 in PyTorch, tuned": lambda: peers_torch.mn04_speed(files, tuned=True),
+        "  cnn14 in PyTorch, tuned": lambda: peers_torch.cnn14_speed(files[:4]),
+        "  the network alone on ONNX Runtime": network_speed,
+    }
+    speeds = np.median([[speed() for speed in (ours | theirs).values()] for _ in range(ROUNDS)], axis=0)
+    for name, speed in zip(ours | theirs, speeds, strict=True):
+        beside = (
+            f"{speed / speeds[0]:.0%}" if name in ours else f"Earmark is {speeds[0] / speed:.2f} times that"
+        )
+        show(name, f"{speed:,.0f} x real time", beside)
     folder = recordings("15-hours", 15 * 3600, 15)
     with peak_memory() as peak:
-        speed = index_speed(folder, 15, 1)
+        speed = index_speed(folder, 15)
     show("earmark index, one 15-hour file", f"{speed:,.0f} x real time", f"{peak.gigabytes:.2f} GB at most")
 
 

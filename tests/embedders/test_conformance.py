@@ -130,7 +130,9 @@ def test_windows_of_a_stretch_are_as_if_embedded_alone(embedder, window_s, hop_s
     (samples,), length = sound(embedder, 11.003), round(window_s * embedder.rate_hz)
     starts = np.r_[np.arange(7) * round(hop_s * embedder.rate_hz), len(samples) - length]
     alone = embedder.embed([samples[start : start + length] for start in starts])
-    assert_same(embedder.embed_stretch(samples, starts, length), alone, embedder)
+    whole, first = embedder.embed_stretches([(samples, starts, length), (samples, starts[:1], length)])
+    assert_same(whole, alone, embedder)
+    assert_same(first, alone[:1], embedder)
 
 
 @pytest.mark.parametrize("seconds", [0.01, 1.5, 31])
@@ -166,4 +168,4 @@ def test_what_is_not_windows_is_refused(embedder):
     with pytest.raises(UsageError, match="windows by samples"):
         embedder.embed(np.zeros(100))
     with pytest.raises(UsageError, match="outside"):
-        embedder.embed_stretch(np.zeros(100), [50], 60)
+        embedder.embed_stretches([(np.zeros(100), np.array([50]), 60)])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain, starmap
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from earmark.embedders import names
 from earmark.embedders.blueprint import Blueprint, EmbedderSpec
-from earmark.embedders.overlap import can_share, shared_spectrograms
+from earmark.embedders.overlap import Starts, can_share, shared_spectrograms
 from earmark.embedders.runtime import CPU, Floats, Session, providers
 from earmark.errors import UsageError
 
@@ -18,7 +19,10 @@ if TYPE_CHECKING:
 
 CPU_BATCH_S = 2.0  # more falls out of the processor's cache
 GPU_BATCH_S = 256.0
+STAGE_BYTES = 2**22
 LOUDEST = 1e5  # above floats saved on the 16-bit scale, and far below overflow
+
+Sound = tuple[Floats, Starts, int]  # samples, where at least one window starts in them, and its length
 
 
 class Embedder:
@@ -52,22 +56,19 @@ class Embedder:
         step = self._batch(max(length, self.min_samples))
         return self._vectors((self._front(rows[i : i + step]) for i in range(0, count, step)), count)
 
-    def embed_stretch(self, samples: ArrayLike, starts: ArrayLike, length: int) -> Floats:
-        """`embed` for the windows that begin at `starts`, sharing the spectrogram where they overlap."""
-        stretch, firsts = np.asarray(samples, np.float32), np.asarray(starts, np.int64)
-        if not len(firsts):
-            return np.empty((0, self.width), np.float32)
-        if firsts.min() < 0 or firsts.max() + length > len(stretch):
-            raise UsageError("A window reaches outside the stretch of samples.")
-        framing, step = self.blueprint.framing, self._batch(length)
-        if framing and self.min_samples <= length <= self.max_samples and can_share(framing, firsts, length):
-            spectrograms = shared_spectrograms(
-                partial(self._front, repeat=False), framing, stretch, firsts, length, step
-            )
-            return self._vectors(spectrograms, len(firsts))
-        views = np.lib.stride_tricks.sliding_window_view(stretch, length)
-        groups = (firsts[i : i + step] for i in range(0, len(firsts), step))
-        return np.concatenate([self.embed(views[g] if len(g) > 1 else views[g[0], None]) for g in groups])
+    def embed_stretches(self, stretches: Sequence[Sound]) -> list[Floats]:
+        """`embed` for each stretch's windows, sharing the spectrogram where they overlap."""
+        for samples, starts, length in stretches:
+            if starts.min() < 0 or starts.max() + length > len(samples):
+                raise UsageError("A window reaches outside the stretch of samples.")
+        if any(length > self.max_samples for *_, length in stretches):
+            return [
+                np.concatenate([self.embed(samples[None, start : start + length]) for start in starts])
+                for samples, starts, length in stretches
+            ]
+        edges = np.cumsum([0, *(len(starts) for _, starts, _ in stretches)])
+        spectrograms = chain.from_iterable(starmap(self._spectrograms, stretches))
+        return np.split(self._vectors(spectrograms, edges[-1]), edges)[1:-1]
 
     def calibration(self) -> tuple[Floats, Floats]:
         """A centre and a spread for each number, which depend on no recording."""
@@ -106,11 +107,32 @@ class Embedder:
             rows = np.nan_to_num(rows, posinf=0, neginf=0).clip(-LOUDEST, LOUDEST)
         return self._session("front")(rows)
 
+    def _spectrograms(self, samples: Floats, starts: Starts, length: int) -> Iterator[Floats]:
+        framing, step = self.blueprint.framing, self._batch(max(length, self.min_samples))
+        if framing and length >= self.min_samples and can_share(framing, starts, length):
+            front = partial(self._front, repeat=False)
+            return shared_spectrograms(front, framing, samples, starts, length, step)
+        windows = [samples[start : start + length] for start in starts.tolist()]
+        groups = (windows[i : i + step] for i in range(0, len(windows), step))
+        return (self._front(np.stack(group) if len(group) > 1 else group[0][None]) for group in groups)
+
     def _vectors(self, batches: Iterator[Floats], count: int) -> Floats:
         vectors, done = np.empty((count, self.width), np.float32), 0
-        for batch in batches:
+        for batch in _staged(batches):
             vectors[done : done + len(batch)] = self._session("network")(batch)
             done += len(batch)
         if not np.isfinite(vectors).all():
             np.nan_to_num(vectors, copy=False, posinf=0, neginf=0)
         return vectors
+
+
+def _staged(batches: Iterator[Floats]) -> Iterator[Floats]:
+    """Make many spectrograms before any is used, so that each graph in turn stays in the cache."""
+    held, size = [], 0
+    for batch in batches:
+        held.append(batch)
+        size += batch.nbytes
+        if size >= STAGE_BYTES:
+            yield from held
+            held, size = [], 0
+    yield from held

@@ -13,6 +13,7 @@ import numpy as np
 from earmark import audio
 from earmark.audio import AudioError, AudioInfo, Stretch, Windowing
 from earmark.embedders import Embedder
+from earmark.embedders.runner import Sound
 from earmark.embedders.runtime import Floats
 from earmark.workers import WorkerLost, Workers, deadline
 
@@ -23,6 +24,7 @@ _SLOW_DRIVE_BYTES_PER_S = 1e6
 _PROBE_BATCH_FILES = 64
 _PROBE_BATCH_BYTES = 2**26
 _EMBED_BATCH_S = 240.0
+_TOGETHER_S = 60.0
 
 
 class File(NamedTuple):
@@ -46,11 +48,18 @@ class Piece(NamedTuple):
     is_last: bool
 
 
-def embed_stretch(stretch: Stretch, patience_s: float, embedder: Embedder) -> Floats:
-    """A vector for each of a stretch's windows."""
-    with deadline(patience_s + stretch.heard_s / 4):
-        samples, starts, length = stretch.read(embedder.rate_hz)
-    return embedder.embed_stretch(samples, starts, length)
+def embed_stretches(batch: list[Stretch], patience_s: float, embedder: Embedder) -> list[Floats | AudioError]:
+    """A vector for each window of each stretch. Short ones are read and then embedded together."""
+
+    def cost(sound: Sound | AudioError) -> float:
+        return 0 if isinstance(sound, AudioError) else len(sound[0]) / embedder.rate_hz / _TOGETHER_S
+
+    results: list[Floats | AudioError] = []
+    sounds = (_attempt(stretch, _read, patience_s, embedder.rate_hz) for stretch in batch)
+    for group in _batches(sounds, cost, first_limit=1):
+        vectors = iter(embedder.embed_stretches([each for each in group if not isinstance(each, AudioError)]))
+        results += [each if isinstance(each, AudioError) else next(vectors) for each in group]
+    return results
 
 
 class Pipeline:
@@ -70,10 +79,11 @@ class Pipeline:
         def cost(file: File) -> float:
             return max(1 / _PROBE_BATCH_FILES, file.size / _PROBE_BATCH_BYTES)
 
-        return self._run(_batches(files, cost), _probe, PATIENCE_S)
+        return self._run(_batches(files, cost), _each, _probe, PATIENCE_S)
 
     def whole_fingerprints(self, files: Iterable[File]) -> list[str | AudioError]:
-        return [digest for _, digest in self._run(([file] for file in files), _whole_fingerprint, PATIENCE_S)]
+        digests = self._run(([file] for file in files), _each, _whole_fingerprint, PATIENCE_S)
+        return [digest for _, digest in digests]
 
     def embed(self, recordings: Iterable[tuple[Path, AudioInfo]]) -> Iterator[Piece]:
         stretches = (
@@ -81,7 +91,7 @@ class Pipeline:
         )
         batches = _batches(stretches, lambda stretch: max(stretch.heard_s, 1) / _EMBED_BATCH_S)
         parts: list[Floats] = []
-        for stretch, vectors in self._run(batches, embed_stretch, PATIENCE_S, self._embedder):
+        for stretch, vectors in self._run(batches, embed_stretches, PATIENCE_S, self._embedder):
             if isinstance(vectors, AudioError):
                 parts = []
                 yield Piece(stretch.path, vectors, stretch.share, True)
@@ -95,16 +105,16 @@ class Pipeline:
                 parts.append(vectors)
 
     def _run(
-        self, batches: Iterable[list[Any]], function: Callable[..., Result], *args: Any
-    ) -> Iterator[tuple[Any, Result | AudioError]]:
-        """Apply `function` to each file or stretch. An error voids the rest of its recording."""
+        self, batches: Iterable[list[Any]], function: Callable[..., list[Any]], *args: Any
+    ) -> Iterator[tuple[Any, Any]]:
+        """Apply `function` to each batch of files or stretches. An error voids the rest of its recording."""
         failed: Path | None = None
 
         def is_void(item: File | Stretch) -> bool:
             return isinstance(item, Stretch) and item.path == failed and item.windows.start > 0
 
         wanted = filter(None, ([item for item in batch if not is_void(item)] for batch in batches))
-        for batch, future in self._workers.submit_ahead(_each, wanted, function, *args):
+        for batch, future in self._workers.submit_ahead(function, wanted, *args):
             try:
                 results = self._await(future)
             except WorkerLost:
@@ -118,7 +128,7 @@ class Pipeline:
     def _alone(self, item: File | Stretch, function: Callable[..., Any], *args: Any) -> Any:
         """Try again after a worker's death, which shows whether this file was the cause."""
         try:
-            return self._await(self._workers.submit(_each, [item], function, *args))[0]
+            return self._await(self._workers.submit(function, [item], *args))[0]
         except WorkerLost as lost:
             self._await(self._workers.submit(_rehearse, self._embedder))  # if this dies, no file is to blame
             fault = "hung" if lost.overdue else "crashed"
@@ -131,9 +141,11 @@ class Pipeline:
         return future.result()
 
 
-def _batches(items: Iterable[Result], cost: Callable[[Result], float]) -> Iterator[list[Result]]:
+def _batches(
+    items: Iterable[Result], cost: Callable[[Result], float], first_limit: float = 1 / 64
+) -> Iterator[list[Result]]:
     """Group items up to a cost of one. The first groups are smaller, so that results begin at once."""
-    batch, total, limit = [], 0.0, 1 / 64
+    batch, total, limit = [], 0.0, first_limit
     for item in items:
         batch.append(item)
         total += cost(item)
@@ -145,13 +157,19 @@ def _batches(items: Iterable[Result], cost: Callable[[Result], float]) -> Iterat
 
 
 def _each(batch: list[Any], function: Callable[..., Result], *args: Any) -> list[Result | AudioError]:
-    results: list[Result | AudioError] = []
-    for item in batch:
-        try:
-            results.append(function(item, *args))
-        except AudioError as error:
-            results.append(error)
-    return results
+    return [_attempt(item, function, *args) for item in batch]
+
+
+def _attempt(item: Any, function: Callable[..., Result], *args: Any) -> Result | AudioError:
+    try:
+        return function(item, *args)
+    except AudioError as error:
+        return error
+
+
+def _read(stretch: Stretch, patience_s: float, rate_hz: int) -> Sound:
+    with deadline(patience_s + stretch.heard_s / 4):
+        return stretch.read(rate_hz)
 
 
 def _probe(file: File, patience_s: float) -> AudioInfo:

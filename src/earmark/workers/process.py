@@ -4,6 +4,7 @@ import faulthandler
 import os
 import pickle
 import queue
+import signal
 import subprocess
 import sys
 import threading
@@ -11,6 +12,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from earmark.errors import EarmarkError
@@ -20,8 +22,10 @@ Result = TypeVar("Result")
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+# glibc would otherwise hand each large array's pages back, and fault them in again for the next.
+_KEEP_PAGES = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
 _BOOT = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(int(sys.argv[1]))"
-_OVERDUE = 1  # the exit status that faulthandler's watchdog gives
+_OVERDUE = 1 if sys.platform == "win32" else -signal.SIGALRM  # the exit status when a deadline passes
 _in_worker = False
 
 
@@ -90,7 +94,7 @@ class Worker:
                     [sys.executable, "-c", _BOOT, "10" if self._low_priority else "0", *map(str, sys.path)],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
-                    env=os.environ | _ONE_THREAD,
+                    env=os.environ | _ONE_THREAD | _KEEP_PAGES,
                     **apart,
                 )
             return self._process
@@ -111,12 +115,16 @@ def deadline(seconds: float) -> Iterator[None]:
     if not _in_worker:
         yield
         return
-    # By now standard input is the null device, which swallows the traceback.
-    faulthandler.dump_traceback_later(seconds, exit=True, file=0)
+    if sys.platform == "win32":  # it has no timer signal, and a watchdog thread is slower to start
+        faulthandler.dump_traceback_later(seconds, exit=True, file=0)  # by now, the null device
+        cancel = faulthandler.cancel_dump_traceback_later
+    else:
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+        cancel = partial(signal.setitimer, signal.ITIMER_REAL, 0)
     try:
         yield
     finally:
-        faulthandler.cancel_dump_traceback_later()
+        cancel()
 
 
 def serve(niceness: int) -> None:
