@@ -14,7 +14,7 @@ from earmark import embedders
 from earmark.workers import usable_cores
 
 RATE_HZ = 48_000
-HOURS = 2
+HOURS, FEW_HOURS = 8, 2
 ROUNDS = 5  # each times everything once, so that a busy spell of the machine falls on all alike
 
 
@@ -69,11 +69,13 @@ def network_speed(windows: int = 2000) -> float:
 
 def main() -> None:
     minutes, long, short = recordings("minutes", 60), recordings("long", HOURS * 3600), recordings("short", 5)
-    files = sorted(minutes.iterdir())
+    few = recordings("few-minutes", 60, FEW_HOURS)
+    files = sorted(few.iterdir())  # enough for the peers, whose start-up is not counted
     ours = {
         f"earmark index, {HOURS} hours of 48 kHz WAV in minutes": lambda: index_speed(minutes),
         "  the same audio as one file": lambda: index_speed(long),
         "  the same audio as 5 s files": lambda: index_speed(short),
+        f"  only {FEW_HOURS} hours of it": lambda: index_speed(few, FEW_HOURS),
     }
     theirs = {
         "  mn04 in PyTorch": lambda: peers_torch.mn04_speed(files),

@@ -23,7 +23,7 @@ PATIENCE_S = 30.0  # with a decoder, on top of the time that a slow drive needs
 _SLOW_DRIVE_BYTES_PER_S = 1e6
 _PROBE_BATCH_FILES = 64
 _PROBE_BATCH_BYTES = 2**26
-_EMBED_BATCH_S = 240.0
+_EMBED_BATCH_S = 120.0
 _TOGETHER_S = 60.0
 
 
