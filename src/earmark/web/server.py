@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Self
 
 import uvicorn
+from threadpoolctl import threadpool_limits
 
 from earmark.errors import EarmarkError
 from earmark.project.project import Project
@@ -68,6 +69,8 @@ class Server:
             self._thread.join(0.5)  # a wait with no limit is deaf to Ctrl+C on Windows
 
     def __enter__(self) -> Self:
+        # BLAS threads spin between small products, on the cores that the browser and indexing need.
+        self._limits = threadpool_limits(1)
         self._thread.start()
         return self
 
@@ -75,6 +78,7 @@ class Server:
         self._uvicorn.should_exit = True
         self._thread.join(3)
         self._socket.close()
+        self._limits.restore_original_limits()
         if self.session.opened:
             self.session.atlas.close()
 

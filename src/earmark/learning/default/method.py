@@ -76,7 +76,7 @@ class DefaultMethod(Method):
             rows = np.concatenate([self._sample.rows, others])
             self._order = candidates.positions(rows)
             self._sampled = candidates.sampled[self._order]
-            self._points: Points = view.points.then(view.place(others))
+            self._points: Points = view.points.then(view.others(others))
             self._manners = Manners(candidates.pool, rows)
             self._view = view
         return view

@@ -90,13 +90,23 @@ class View:
         self.model = (Exclusive if sample.exclusive else Overlapping)(self.points)
         nothing = self.points.at(slice(0))
         self._answered = no_rows(), np.empty((0, sample.pool.width), np.float32), nothing
-        self._inside = no_rows(), nothing
+        self._inside = self._others = no_rows(), nothing
 
     def place(self, rows: Rows) -> Points:
         sample = self.sample
         return self.chart.place(
             Sounds.read(sample.bands, sample.pool, rows, in_context=bool(self.chart.space.background))
         )
+
+    def others(self, rows: Rows) -> Points:
+        """The candidates outside the sample, ascending. One scan finds many that the last one did."""
+        before, points = self._others
+        new = np.setdiff1d(rows, before)
+        known = np.concatenate([before, new])
+        order = known.argsort()
+        points = points.then(self.place(new)).at(order[known[order].searchsorted(rows)])
+        self._others = rows, points
+        return points
 
     def answered(self, answers: Answers) -> Points:
         rows, outside, points = self._answered
