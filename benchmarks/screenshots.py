@@ -31,7 +31,7 @@ READY = {  # what shows that each view has been drawn
     "explore": ".legend .tag",
     "review": STAGE,
     "recordings": "table",
-    "recording?id=25": ".lane",
+    "recording?id=1": ".lane",
     "suggestions": ".empty",
     "progress": ".steps",
     "audit": ".estimates",

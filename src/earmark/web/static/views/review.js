@@ -49,7 +49,7 @@ export default async function review(root, params, signal) {
           button(
             [
               h("span", "row apart", tags(corrected ?? said), note && h("span", `note ${note}`, note)),
-              h("span", "cut soft", source, typed(clip.file), ` at ${offset(clip.start_s)}`),
+              h("span", "cut soft", source, `${offset(clip.start_s)} in `, typed(clip.file)),
             ],
             () => select(i),
             { "aria-current": i === current, tabindex: -1 },
