@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from benchmarks.labels.tasks import CLASSES_ONCE, HELD_OUT_FOLDS, TASKS, Run, curves
+from benchmarks.labels.tasks import HELD_OUT_FOLDS, TASKS, Run, curves
 
 NOISE = 0.01
 
@@ -62,7 +62,7 @@ def claims() -> Iterator[tuple[str, str, float, float, str]]:
     yield "target", "`Project` at 25", mean("project", 25), *rival("margin", 100)
     yield "target", "`Project` at 100", mean("project", 100), 0.75, ""
     yield "target", "`Project` at 100, F1", mean("project", 100, key="f1"), 0.7, ""
-    gaps = {n: mean("project", n, only=CLASSES_ONCE) - mean("page", n) for n in TASKS["page"].budgets}
+    gaps = {n: mean("project", n) - mean("page", n) for n in TASKS["page"].budgets}
     n = max(gaps, key=gaps.get)
     yield (
         "floor",
