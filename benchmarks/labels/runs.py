@@ -75,10 +75,10 @@ def one_class(method, budgets, column, seed, *, embedder="mn04", errors=0.0) -> 
     )
 
 
-def all_classes(method, budgets, _, seed, *, errors=0.0) -> Curve:
-    pool, test = sounds.soundscapes("pool"), sounds.soundscapes("test")
+def all_classes(method, budgets, _, seed, *, embedder="mn04", errors=0.0) -> Curve:
+    pool, test = sounds.soundscapes("pool", embedder), sounds.soundscapes("test", embedder)
     return _curve(
-        _play(_pool("mn04"), pool.truth, method, budgets, seed, np.empty(0, int), errors=errors), test
+        _play(_pool(embedder), pool.truth, method, budgets, seed, np.empty(0, int), errors=errors), test
     )
 
 

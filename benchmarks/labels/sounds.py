@@ -10,10 +10,12 @@ import numpy as np
 import earmark
 from benchmarks import data
 from earmark.project.truth import overlap_labels
+from earmark.store.codec import Codec
 
 MINUTE = 30  # windows
 CLASSES = ["buzz", "dog", "frog", "crow", "glass_breaking"]
 CLASSES += ["car_horn", "door_wood_knock", "coughing", "church_bells", "hand_saw"]
+STORED = "stored"  # in place of an embedder: `mn04`, rounded to 8 bits as a project keeps it
 SUFFIXES = {"mn04": "", "whisper-tiny": "-whisper", "spectral": "-spectral"}
 
 
@@ -32,6 +34,9 @@ class Sounds(NamedTuple):
 
 
 def _vectors(name: str, embedder: str, paths, window_s=None) -> np.ndarray:
+    if embedder == STORED:
+        codec = Codec(*earmark.Project.open(data.indexed("pool")).embedder.calibration())
+        return codec.decode(codec.encode(_vectors(name, "mn04", paths, window_s)))
     path = data.CACHE / "vectors" / f"{name}{SUFFIXES[embedder]}.npz"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from benchmarks.labels.tasks import HELD_OUT_FOLDS, TASKS, Run, curves
+from benchmarks.labels.tasks import HELD_OUT_FOLDS, MAIN_TASKS, TASKS, Run, curves
 
 NOISE = 0.01
 
@@ -81,7 +81,7 @@ def claims() -> Iterator[tuple[str, str, float, float, str]]:
     for n in (100, 200):
         yield "floor", f"Ten classes at {n}", mean("all-classes", n), *best_rival("all-classes", n)
     yield "target", "Ten classes at 100", mean("all-classes", 100), *best_rival("all-classes", 200)
-    for clean in ("esc50", "urbansound8k", "one-class", "all-classes"):
+    for clean in MAIN_TASKS:
         task = f"{clean}-errors"
         n = TASKS[task].budgets[-1]
         yield "floor", f"{task} at {n}", mean(task, n), *best_rival(task, n)
@@ -92,6 +92,11 @@ def claims() -> Iterator[tuple[str, str, float, float, str]]:
             mean(clean, n, only=TASKS[task].runs) - 0.03,
             "clean less 0.03",
         )
+    for task in MAIN_TASKS:
+        stored, exact = (
+            np.mean([mean(name, n) for n in TASKS[task].budgets]) for name in (f"{task}-stored", task)
+        )
+        yield "floor", f"{task} in 8 bits, over all budgets", stored, exact - 0.01, "exact less 0.01"
     found, margin = mean("thinned", 100), mean("thinned", 100, "margin")
     yield "floor", "1 in 2,000: events found", found, margin, "`margin`"
     goal = min((2 * margin, "twice `margin`"), (0.8 * mean("thinned", 100, key="events"), "four fifths"))

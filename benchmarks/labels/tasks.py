@@ -4,13 +4,14 @@ import ast
 import hashlib
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
 import earmark.learning
 from benchmarks import data
 from benchmarks.labels import runs
+from benchmarks.labels.sounds import STORED
 
 Run = tuple[int, int]  # a fold or a class, and a seed
 
@@ -22,7 +23,7 @@ FOREST_RIVALS = ("lc", "ssal")
 FOLDS = [(fold, fold) for fold in range(1, 6)]
 HELD_OUT_FOLDS = FOLDS[2:]
 CITY_FOLDS = [(1 + seed % 2, seed) for seed in range(4)]
-SEEDS = [(0, seed) for seed in range(3)]
+SEEDS = [(0, seed) for seed in range(20)]
 EVERY_CLASS = [(column, seed) for seed in range(3) for column in range(10)]
 CLASSES_ONCE = [(column, column % 3) for column in range(10)]
 
@@ -53,6 +54,9 @@ TASKS = {
     "all-classes-errors": Task(partial(runs.all_classes, errors=0.1), (100,), SEEDS, MANY_RIVALS),
     "one-class-forests": Task(runs.one_class, FEW, CLASSES_ONCE, FOREST_RIVALS),
 }
+MAIN_TASKS = ("esc50", "urbansound8k", "one-class", "all-classes")
+for name in MAIN_TASKS:
+    TASKS[f"{name}-stored"] = replace(TASKS[name], run=partial(TASKS[name].run, embedder=STORED), rivals=())
 for embedder in ("whisper-tiny", "spectral"):
     TASKS[f"one-class-{embedder}"] = Task(
         partial(runs.one_class, embedder=embedder), (50,), CLASSES_ONCE, ONE_RIVALS
