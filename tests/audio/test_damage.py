@@ -120,3 +120,11 @@ def test_mostly_silent_files_have_their_own_fingerprints(tmp_path):
         soundfile.write(path := tmp_path / "click.wav", (np.arange(80_000) == place) * 0.5, 8000)
         fingerprints.add(audio.probe(path).fingerprint)
     assert len(fingerprints) == 20
+
+
+def test_a_tag_that_claims_a_gigabyte_is_refused_before_ffmpeg_believes_it(wav, monkeypatch):
+    monkeypatch.delattr("av.open")
+    content, claim = wav.read_bytes(), (2**30).to_bytes(4, "little")
+    wav.write_bytes(content.replace(b"data", b"LIST" + claim + b"INFOICMT" + claim + b"data", 1))
+    with pytest.raises(audio.AudioError, match="damaged"):
+        audio.probe(wav)

@@ -10,7 +10,7 @@ from typing import BinaryIO
 import soundfile
 
 from earmark.audio.decoder import Decoder, SeekTable
-from earmark.audio.errors import AudioError, blaming
+from earmark.audio.errors import NOT_AUDIO, AudioError, blaming
 from earmark.audio.riff import Riff, read_riff
 from earmark.audio.sndfile import SIGNATURES, SndfileDecoder
 
@@ -42,6 +42,8 @@ def _decoder(path: Path, file: BinaryIO, riff: Riff, seek_table: SeekTable | Non
             if riff.declared_bytes > riff.present_bytes > 0:
                 decoder.claimed_frames = decoder.claimed_frames * riff.declared_bytes // riff.present_bytes
             return decoder
+    if riff.overruns:  # FFmpeg would set aside all the memory that it claims, and then fail
+        raise AudioError(path, NOT_AUDIO)
     from earmark.audio.ffmpeg import FfmpegDecoder  # slow to import, and most surveys never need it
 
     return FfmpegDecoder(path, file, runs_on=riff.runs_on, seek_table=seek_table)

@@ -16,6 +16,7 @@ class Riff:
     declared_bytes: int = 0  # of audio, by the header; 0 if it doesn't say
     present_bytes: int = 0  # from the start of the audio to the end of the file
     runs_on: bool = False  # the audio goes on past its declared end
+    overruns: bool = False  # a chunk before the audio claims more than the file holds
     guano: str = ""
 
 
@@ -59,6 +60,7 @@ def read_riff(file: BinaryIO) -> Riff:
                 if riff.runs_on:
                     break
         position += size
+        riff.overruns = position > file_size and not riff.present_bytes and name != b"data"
         if size % 2 and position < file_size and not is_chunk(position):  # not every writer pads
             position += 1
     return riff
