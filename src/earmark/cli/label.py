@@ -54,7 +54,7 @@ def label(
     scheduler: index.SchedulerOption = None,
     device: index.DeviceOption = None,
 ) -> None:
-    """Open the page and label clips, while the recordings are indexed in the background."""
+    """Open the page and label clips. The recordings are indexed in the background."""
     from earmark.audio import existing_paths
     from earmark.project.project import Project
 
@@ -99,7 +99,7 @@ def demo(
     embedder: index.EmbedderOption = None,
     weights: index.WeightsOption = None,
 ) -> None:
-    """Make a few sites of recordings that hide rare sounds, and open the page on them."""
+    """Try the page on made-up recordings. They are from three sites, and hide two rare birds."""
     from earmark.project.demo import make_demo
     from earmark.project.project import Project
 

@@ -19,9 +19,7 @@ if TYPE_CHECKING:
 
 Number = TypeVar("Number", int, float)
 
-papers = typer.Typer(
-    no_args_is_help=True, help="Run a paper's experiments, and rebuild its tables and figures."
-)
+papers = typer.Typer(no_args_is_help=True, help="Rebuild a paper's tables and figures.")
 
 RepeatsOption = Annotated[int, typer.Option(metavar="N", help="Runs of each fold, each with its own seed.")]
 SeedOption = Annotated[int, typer.Option(metavar="N", help="The same seed gives the same results.")]
@@ -70,7 +68,7 @@ def wang(
     projects: ProjectsOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Wang et al. (2019): query strategies for a rare sound, in one-second windows. They used vggish."""
+    """Compare query strategies for a rare sound. From Wang et al. (2019), who used vggish."""
     from earmark.project.papers import wang
 
     rates = numbers(error_rates, float, "--error-rates")
@@ -108,7 +106,7 @@ def shishkin(
     projects: ProjectsOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Shishkin et al. (2021): DAL against MAL, on clips of one class each. They used cnn14."""
+    """Compare DAL and MAL on clips of one class each. From Shishkin et al. (2021), who used cnn14."""
     from earmark.project.papers import shishkin
 
     plan = shishkin.plan(budget=budget, repeats=repeats, seed=seed)

@@ -41,7 +41,7 @@ def detect(
     project: ProjectOption = DEFAULT_PROJECT,
     as_json: JsonOption = False,
 ) -> None:
-    """Write every event of every class, with people's answers overriding the model."""
+    """Write every event of every class. People's answers override the model."""
     from earmark.project import detecting, detections
 
     detections.check_table(output, format, by)
@@ -65,7 +65,7 @@ def audit(
     project: ProjectOption = DEFAULT_PROJECT,
     as_json: JsonOption = False,
 ) -> None:
-    """Show how good the model is, and whether to label, audit or stop. Answer the audit in the page."""
+    """Show how good the model is, and what to do next. Answer the audit in the page."""
     from earmark.project.auditing import Audit
 
     opened = open_project(project)
@@ -98,7 +98,7 @@ def report(
     project: ProjectOption = DEFAULT_PROJECT,
     as_json: JsonOption = False,
 ) -> None:
-    """Write the results as one HTML file, and its tables as CSV in a folder beside it."""
+    """Write the results as one HTML file. Its tables go in a folder beside it, as CSV."""
     from earmark.project.report import write
 
     opened = open_project(project)

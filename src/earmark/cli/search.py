@@ -36,7 +36,7 @@ def search(
     project: ProjectOption = DEFAULT_PROJECT,
     as_json: JsonOption = False,
 ) -> None:
-    """List the windows most like an example, or like a named sound."""
+    """List the windows most like an example or a named sound."""
     if (like is None) == (name is None):
         raise UsageError("Give either --like FILE[@SECONDS] or --name WORD.")
     start_s = None

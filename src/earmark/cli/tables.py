@@ -46,7 +46,7 @@ def import_(
     project: ProjectOption = DEFAULT_PROJECT,
     as_json: JsonOption = False,
 ) -> None:
-    """Take labels from CSV, Excel, class folders, Raven, Audacity, BirdNET, DCASE or Label Studio."""
+    """Take labels from tables. CSV, Excel, class folders, Raven, Audacity, BirdNET, DCASE, Label Studio."""
     if not tables and not undo:
         raise UsageError("Name a table to import, or give --undo.")
     with open_project(project) as opened:
