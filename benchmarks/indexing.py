@@ -47,7 +47,11 @@ def recordings(name: str, file_s: int, hours: int = HOURS) -> Path:
 
 
 def index_speed(folder: Path, hours: int = HOURS) -> float:
-    """Times real time of the whole command, into a new project."""
+    """Times real time of the whole command, into a new project, from the system's cache as for the peers."""
+    for path in folder.iterdir():
+        with path.open("rb") as file:
+            while file.read(2**24):
+                pass
     project = data.CACHE / "scratch-index"
     shutil.rmtree(project, ignore_errors=True)
     options = ("--embedder", "mn04", "--weights", data.WEIGHTS, "-p", project)

@@ -1,6 +1,7 @@
 import csv
 import os
 import shutil
+import signal
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,9 @@ import earmark
 from earmark.cli.main import main
 
 RATE = 16_000
+
+# A shell's background job ignores Ctrl+C, and would hand that on to the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -124,6 +124,7 @@ def test_a_missing_recording_is_explained_and_can_be_skipped(visitor):
     expect(visitor.page.locator(".fault")).to_contain_text(first.path.name)
     visitor.press("s")
     assert visitor.clip() != first
+    visitor.page.close()  # the clip fetched ahead may yet be refused too
     visitor.errors[:] = [error for error in visitor.errors if "400" not in error]
 
 

@@ -133,6 +133,7 @@ def serve(niceness: int) -> None:
     _in_worker = True
     if sys.platform != "win32":
         os.nice(niceness)
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)  # a parent that ignores it would hand that on
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     for descriptor in (0, 1):  # so that no library's print reaches the pipes
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
