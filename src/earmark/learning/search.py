@@ -9,10 +9,8 @@ from earmark.learning.default.space import Sounds, Space, unit
 from earmark.learning.method import Scorer
 from earmark.learning.pool import Floats, Pool, Rows, blocks
 
-SCREENED, SCREENED_EACH = (
-    2000,
-    20,
-)  # rows that the pass hands on to be rated exactly, and more for each wanted
+SCREENED = 2000  # rows that the pass hands on to be rated exactly
+SCREENED_EACH = 20  # and this many more for each row wanted
 
 
 class Search:

@@ -142,4 +142,5 @@ def _power(samples: Floats, rate_hz: int, axis: _Axis, columns: int) -> Floats:
     pieces = np.array_split(starts, len(starts) * length // 2**17 + 1)
     spectra = (np.fft.rfft(frames[at] * taper, norm="forward")[:, used] for at in pieces)
     power = np.hstack([bands @ (spectrum.real**2 + spectrum.imag**2).T for spectrum in spectra])
-    return np.asarray(power.reshape(axis.rows, columns, each).mean(axis=2), np.float32)
+    mean = power if each == 1 else power.reshape(axis.rows, columns, each).mean(axis=2)
+    return np.asarray(mean, np.float32)

@@ -102,9 +102,8 @@ class View:
         """The candidates outside the sample, ascending. One scan finds many that the last one did."""
         before, points = self._others
         new = np.setdiff1d(rows, before)
-        known = np.concatenate([before, new])
-        order = known.argsort()
-        points = points.then(self.place(new)).at(order[known[order].searchsorted(rows)])
+        _, wanted, _ = np.intersect1d(np.concatenate([before, new]), rows, return_indices=True)
+        points = points.then(self.place(new)).at(wanted)
         self._others = rows, points
         return points
 
