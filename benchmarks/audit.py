@@ -15,8 +15,8 @@ import earmark
 from benchmarks import data
 from earmark.learning.audit.estimate import Tally
 from earmark.learning.audit.sample import asking_order, draw
-from earmark.project.standing import FIGURES
-from earmark.project.truth import read_truth
+from earmark.project.audit.standing import FIGURES
+from earmark.project.tables.truth import read_truth
 
 DESIGNED_ON = ("buzz", "car_horn", "crow", "dog", "frog")
 # Prevalence (None leaves it as it is) and the number of audit answers.

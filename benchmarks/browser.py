@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from earmark.project.clip import Clip
+from earmark.project.core.clip import Clip
 from earmark.project.project import Project
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")

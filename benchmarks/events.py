@@ -20,7 +20,7 @@ import earmark
 from benchmarks import data
 from benchmarks.measure import command
 from earmark.formats import Event, read_table
-from earmark.project.truth import overlap_labels
+from earmark.project.tables.truth import overlap_labels
 
 COLLAR_S = 2.0  # one window, which is as near as an edge can be placed
 

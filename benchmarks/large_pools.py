@@ -11,7 +11,7 @@ import soundfile
 
 import earmark
 from benchmarks import data
-from earmark.project.truth import read_truth
+from earmark.project.tables.truth import read_truth
 from earmark.store import Recording
 
 HOUR = 1800  # windows

@@ -21,9 +21,9 @@ from playwright.sync_api import Browser, Page
 from benchmarks import data
 from benchmarks.browser import chromium, on_stage, press_answer, running, wait_until_saved
 from earmark.learning.metrics import f_measure
-from earmark.project.clip import Clip
+from earmark.project.core.clip import Clip
 from earmark.project.project import Project
-from earmark.project.truth import overlap_labels, read_truth
+from earmark.project.tables.truth import overlap_labels, read_truth
 
 LABEL, ANSWERS, PRESSES, LISTENING_MS = "buzz", 60, 100, 400
 

@@ -17,10 +17,10 @@ from playwright.sync_api import Page
 
 from benchmarks.browser import chromium, on_stage, press_answer, running, wait_until_saved
 from benchmarks.data import ROOT
-from earmark.project.clip import Clip
-from earmark.project.demo import Demo, make_demo
+from earmark.demo.survey import Demo, make_demo
+from earmark.project.core.clip import Clip
 from earmark.project.project import Project
-from earmark.project.truth import overlap_labels
+from earmark.project.tables.truth import overlap_labels
 
 Theme = Literal["light", "dark"]
 

@@ -9,7 +9,7 @@ import numpy as np
 
 import earmark
 from benchmarks import data
-from earmark.project.truth import overlap_labels
+from earmark.project.tables.truth import overlap_labels
 from earmark.store.codec import Codec
 
 MINUTE = 30  # windows

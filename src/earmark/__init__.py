@@ -9,8 +9,8 @@ from earmark.errors import EarmarkError
 _HOMES = {
     "Learner": "earmark.learning.learner",
     "Project": "earmark.project.project",
-    "embed": "earmark.project.embedding",
-    "load": "earmark.project.portable",
+    "embed": "earmark.project.indexing.embedding",
+    "load": "earmark.project.portable.model",
     "simulate": "earmark.learning.simulation",
 }
 

@@ -100,8 +100,8 @@ def test_a_long_recording_scores_the_same_in_blocks(model, survey, tmp_path, mon
         loaded.predict_proba(soxr.resample(samples, 1, 2).reshape(120, -1)), 0.7, 0
     )
     whole = list(loaded.predict(tmp_path / "long.wav", workers=1))
-    monkeypatch.setattr("earmark.project.predicting.WINDOWS_AT_ONCE", 50)
-    monkeypatch.setattr("earmark.project.predicting.CONTEXT", REACH)
+    monkeypatch.setattr("earmark.project.portable.predicting.WINDOWS_AT_ONCE", 50)
+    monkeypatch.setattr("earmark.project.portable.predicting.CONTEXT", REACH)
     parts = list(loaded.predict(tmp_path / "long.wav", workers=1))
     assert len(whole) > 10
     assert [(e.start_s, e.end_s, e.label) for e in parts] == [(e.start_s, e.end_s, e.label) for e in whole]

@@ -1,5 +1,5 @@
 import earmark
-from earmark.project.demo import make_demo
+from earmark.demo.survey import make_demo
 
 
 def overlap_s(one, other):

@@ -10,7 +10,7 @@ import pytest
 
 import earmark
 from earmark import EarmarkError
-from earmark.project import pipeline
+from earmark.project.indexing import pipeline
 from earmark.workers import WorkerLost, Workers
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals or limits")

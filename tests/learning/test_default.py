@@ -40,7 +40,7 @@ def test_every_site_is_heard_and_no_neighbour_of_an_answer(field, taught):
 
 def test_the_classifier_depends_on_the_answers_alone(field, taught):
     engine, rows = taught
-    afresh = field.engine(field.told(rows, excluded=np.setdiff1d(np.arange(50), rows)))
+    afresh = field.engine(field.told(rows))
     np.testing.assert_allclose(field.chances(afresh), field.chances(engine), rtol=2e-4)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from earmark.project.papers.wang_protocol import Clips, Outcome, Record, folds_by_sensor
+from earmark.experiments.wang_protocol import Clips, Outcome, Record, folds_by_sensor
 
 RATE = 16_000
 QUICK = ("--budget", 12, "--start", 1, "--workers", 1)

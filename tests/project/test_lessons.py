@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from earmark.learning.evidence import NO, UNKNOWN, YES
-from earmark.project.clip import Stretch
-from earmark.project.lessons import evidence, lesson
+from earmark.project.core.clip import Stretch
+from earmark.project.model.evidence import evidence, lesson
 
 
 def taught(project, *answers):

@@ -5,7 +5,7 @@ import pytest
 
 from earmark.learning.audit.estimate import Figure, Tally
 from earmark.learning.audit.sample import asking_order, draw
-from earmark.project.standing import describe
+from earmark.project.audit.standing import describe
 
 
 def model(seed=0, *, windows=10_000, prevalence=0.02, blind=0.0):

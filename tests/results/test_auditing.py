@@ -6,10 +6,10 @@ import pytest
 
 import earmark
 from earmark.learning.audit.estimate import Estimate, Figure
-from earmark.project import audit_record
-from earmark.project.advice import advise
-from earmark.project.detecting import Detector
-from earmark.project.standing import Findings
+from earmark.project.audit import record as audit_record
+from earmark.project.audit.advice import advise
+from earmark.project.audit.standing import Findings
+from earmark.project.results.detecting import Detector
 
 
 def listen(project, survey, answers, label="whistle"):

@@ -7,7 +7,7 @@ import pytest
 
 import earmark
 from earmark.formats import read_table
-from earmark.project import detecting
+from earmark.project.results import detecting
 
 
 def rows(path):

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 import earmark
 from earmark.learning.events import EVENT
 from earmark.project import report
-from earmark.project.activity import Effort, activity
+from earmark.project.audit.activity import Effort, activity
 from earmark.project.report import charts
 
 # file: its length, and its events, in seconds

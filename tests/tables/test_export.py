@@ -8,7 +8,7 @@ import soundfile
 
 import earmark
 from earmark.formats import WRITTEN
-from earmark.project.exporting_clips import safe_name
+from earmark.project.tables.exporting_clips import safe_name
 
 MARSH, YARD = "marsh/20260501_000000.wav", "yard/20260501_000000.wav"
 CLASSES = ["=owl", "frog; toad", "../CON"]

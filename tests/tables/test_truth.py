@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from earmark import EarmarkError
-from earmark.project.truth import overlap_labels, read_truth
+from earmark.project.tables.truth import overlap_labels, read_truth
 
 MARSH, YARD = "marsh/20260501_000000.wav", "yard/20260501_000000.wav"
 

@@ -3,9 +3,10 @@ import time
 import numpy as np
 import pytest
 
-from earmark.project import atlas_layout, progress
-from earmark.project.atlas import Atlas
-from earmark.project.status import Tally
+from earmark.project.labelling import map_layout as atlas_layout
+from earmark.project.labelling import progress
+from earmark.project.labelling.map import Atlas
+from earmark.project.results.status import Tally
 
 
 def test_the_map_of_a_sample_keeps_like_with_like_and_is_kept_until_the_pool_changes(

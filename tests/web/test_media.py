@@ -5,7 +5,7 @@ import pytest
 import soundfile
 
 import earmark
-from earmark.project import media
+from earmark.project.core import media
 
 
 @pytest.fixture

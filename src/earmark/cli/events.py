@@ -8,7 +8,7 @@ import typer
 from earmark.cli.options import count, print_json, say
 
 if TYPE_CHECKING:
-    from earmark.project.detections import Detections
+    from earmark.project.results.detections import Detections
 
 DEFAULT_OUTPUT = Path("events.csv")
 

@@ -14,9 +14,9 @@ from earmark.cli.options import DEFAULT_PROJECT, JsonOption, ProjectOption, coun
 from earmark.errors import EarmarkError, UsageError
 
 if TYPE_CHECKING:
-    from earmark.project.indexing import IndexProgress, IndexSummary
+    from earmark.project.core.settings import Options
+    from earmark.project.indexing.updating import IndexProgress, IndexSummary
     from earmark.project.project import Project
-    from earmark.project.settings import Options
 
 commands = typer.Typer()
 
@@ -131,8 +131,8 @@ def prepare_project(
 ) -> "Project":
     """Open the project with these settings, or create it. Paths that lead nowhere change nothing."""
     from earmark.audio import existing_paths
+    from earmark.project.indexing.roots import roots_to_walk
     from earmark.project.project import Project
-    from earmark.project.roots import roots_to_walk
 
     existing_paths(audio)
     if options.get("window_s") is None:  # on the command line, that means not given

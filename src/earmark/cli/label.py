@@ -100,7 +100,7 @@ def demo(
     weights: index.WeightsOption = None,
 ) -> None:
     """Try the page on made-up recordings. They are from three sites, and hide two rare birds."""
-    from earmark.project.demo import make_demo
+    from earmark.demo.survey import make_demo
     from earmark.project.project import Project
 
     recordings = folder.resolve() / "recordings"
@@ -147,7 +147,7 @@ def _serving(folder: Path, host: str, port: int | None, *, browser: bool) -> Ite
 
 def _index(server: "Server", project: "Project", audio: Sequence[Path], **options: Any) -> None:
     """Present the project and index it. If that fails, the page stays up for whatever is indexed already."""
-    from earmark.project.indexing import IndexProgress
+    from earmark.project.indexing.updating import IndexProgress
 
     session = server.session
     session.indexing = IndexProgress(0, 0, 0.0, 0.0, 0)

@@ -31,7 +31,7 @@ def model(
     as_json: JsonOption = False,
 ) -> None:
     """Write the model as one ONNX file, from waveform to probabilities."""
-    from earmark.project.portable import export_model
+    from earmark.project.portable.model import export_model
 
     with open_project(project) as opened:
         notes, classes = export_model(opened, out), opened.classes
@@ -61,8 +61,8 @@ def predict(
 ) -> None:
     """Find a model's sounds in any recordings, with no project."""
     from earmark.audio import find_recordings
-    from earmark.project.detections import check_table
-    from earmark.project.portable import load
+    from earmark.project.portable.model import load
+    from earmark.project.results.detections import check_table
 
     check_table(output, format, by)
     loaded = load(model)

@@ -14,7 +14,7 @@ from earmark.cli.options import JsonOption, count, note, print_json, say
 from earmark.errors import UsageError
 
 if TYPE_CHECKING:
-    from earmark.project.papers.findings import Findings
+    from earmark.experiments.findings import Findings
     from earmark.project.project import Project
 
 Number = TypeVar("Number", int, float)
@@ -69,7 +69,7 @@ def wang(
     as_json: JsonOption = False,
 ) -> None:
     """Compare query strategies for a rare sound. From Wang et al. (2019), who used vggish."""
-    from earmark.project.papers import wang
+    from earmark.experiments import wang
 
     rates = numbers(error_rates, float, "--error-rates")
     protocol = wang.Protocol(
@@ -107,7 +107,7 @@ def shishkin(
     as_json: JsonOption = False,
 ) -> None:
     """Compare DAL and MAL on clips of one class each. From Shishkin et al. (2021), who used cnn14."""
-    from earmark.project.papers import shishkin
+    from earmark.experiments import shishkin
 
     plan = shishkin.plan(budget=budget, repeats=repeats, seed=seed)
     indexed = _indexed([table], audio, projects or output / "projects", embedder, weights, "file", workers)

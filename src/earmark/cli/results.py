@@ -27,7 +27,7 @@ from earmark.cli.options import (
 from earmark.errors import UsageError
 
 if TYPE_CHECKING:
-    from earmark.project.standing import Standing
+    from earmark.project.audit.standing import Standing
 
 commands = typer.Typer()
 
@@ -42,7 +42,7 @@ def detect(
     as_json: JsonOption = False,
 ) -> None:
     """Write every event of every class. People's answers override the model."""
-    from earmark.project import detecting, detections
+    from earmark.project.results import detecting, detections
 
     detections.check_table(output, format, by)
     opened = open_project(project)
@@ -66,7 +66,7 @@ def audit(
     as_json: JsonOption = False,
 ) -> None:
     """Show how good the model is, and what to do next. Answer the audit in the page."""
-    from earmark.project.auditing import Audit
+    from earmark.project.audit.auditing import Audit
 
     opened = open_project(project)
     audits = [Audit(opened, name) for name in (opened.classes if label is None else [label])]
@@ -116,7 +116,7 @@ def _remark(notes: list[str], *, partial: bool) -> None:
 
 
 def _in_words(standing: "Standing") -> str:
-    from earmark.project.standing import FIGURES, describe, interval
+    from earmark.project.audit.standing import FIGURES, describe, interval
 
     found = standing.audit
     if found is None:

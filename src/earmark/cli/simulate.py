@@ -82,8 +82,8 @@ def simulate(
     as_json: JsonOption = False,
 ) -> None:
     """Compare methods on labelled recordings. The project's own answers are neither used nor changed."""
+    from earmark.experiments import simulating
     from earmark.learning.simulation.plan import Plan
-    from earmark.project import simulating
 
     # Names after the first, as in `--method margin random`, arrive as extra arguments.
     named = ",".join([*(method or []), *context.args]) or "default,margin,random"

@@ -20,8 +20,8 @@ from earmark.cli.options import (
 from earmark.errors import EarmarkError, UsageError
 
 if TYPE_CHECKING:
-    from earmark.project.exporting import Exported
-    from earmark.project.importing import ImportSummary
+    from earmark.project.tables.exporting import Exported
+    from earmark.project.tables.importing import ImportSummary
 
 commands = typer.Typer()
 exports = typer.Typer()
@@ -79,7 +79,7 @@ def import_vectors(
     as_json: JsonOption = False,
 ) -> None:
     """Start a project from vectors of your own."""
-    from earmark.project.own_vectors import NO_AUDIO, project_from_vectors
+    from earmark.project.indexing.own_vectors import NO_AUDIO, project_from_vectors
 
     with project_from_vectors(project, vectors, table, audio_folder=audio) as made:
         totals = made.store.recordings.totals()

@@ -1,9 +1,10 @@
 """What a method has learned: a snapshot that later answers never change."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from earmark.errors import EarmarkError
 from earmark.learning.pool import Flags, Floats, Places, Pool, Rows, blocks
@@ -49,6 +50,10 @@ class Classifier(ABC):
             likeliest: Flags = np.arange(len(self.thresholds)) == probabilities.argmax(axis=1)[:, None]
             return likeliest
         return probabilities >= self.thresholds
+
+    def to_arrays(self) -> dict[str, NDArray[Any]] | None:
+        """All that `Linear.from_arrays` needs to make this classifier again, or None if it is not linear."""
+        return None
 
     def to_onnx(self) -> "ModelProto":
         """A graph from the "vectors" of one recording's consecutive windows to their "probabilities"."""

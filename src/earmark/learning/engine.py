@@ -75,7 +75,7 @@ class Engine:
         """The `n` rows most worth asking about, less the `held` ones; fewer if the pool runs out."""
         if not len(self.pool):
             return []
-        barred = np.concatenate([self._evidence.rows, self._evidence.excluded, np.fromiter(held, np.int64)])
+        barred = np.concatenate([self._evidence.rows, np.fromiter(held, np.int64)])
         classifier = self.classifier()
         if self._scout.refresh(classifier, self._known(), barred, n, focus):
             self._classifier = self._scout.method.fit(self._known())
@@ -97,8 +97,7 @@ class Engine:
     def _known(self) -> Answers:
         if self._answers is None:
             evidence = self._evidence
-            kept = ~np.isin(evidence.rows, evidence.excluded)
-            rows, labels = evidence.rows[kept].astype(np.int64), evidence.labels[kept]
+            rows, labels = evidence.rows.astype(np.int64), evidence.labels
             if len(rows) > (most := self._scout.method.max_answers):
                 old = len(rows) // LATEST * LATEST - LATEST  # it moves seldom, so the part kept holds still
                 part = np.append(representative(labels[:old], most - 2 * LATEST), np.arange(old, len(rows)))
@@ -110,9 +109,7 @@ class Engine:
                 rows = np.concatenate([np.full(len(evidence.outside_labels), -1), rows])
             if self._task.exclusive:
                 labels = np.where((labels == YES).any(axis=1, keepdims=True), labels == YES, labels)
-            self._answers = Answers(
-                vectors, labels.astype(np.int8), rows, evidence.usable_bags(), self._hints
-            )
+            self._answers = Answers(vectors, labels.astype(np.int8), rows, evidence.bags, self._hints)
         return self._answers
 
     def _take(self, rows: Rows) -> Floats:

@@ -1,7 +1,7 @@
 """All that people have said about a pool."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
@@ -32,7 +32,7 @@ class Evidence:
 
     `labels` is rows by classes, of YES, NO and UNKNOWN. A bag `(class, rows)` says that the class is
     somewhere in those rows. Outside examples are vectors that are not in the pool, with labels of their
-    own. Excluded rows are neither asked about nor trained on.
+    own.
     """
 
     rows: Rows
@@ -40,15 +40,7 @@ class Evidence:
     bags: Sequence[tuple[int, Rows]] = ()
     outside_vectors: Floats | None = None
     outside_labels: Labels | None = None
-    excluded: Rows = field(default_factory=no_rows)
 
     @classmethod
     def empty(cls, n_classes: int) -> "Evidence":
         return cls(no_rows(), np.empty((0, n_classes), np.int8))
-
-    def usable_bags(self) -> list[tuple[int, Rows]]:
-        """The bags without their excluded rows."""
-        bags = self.bags
-        if len(self.excluded):
-            bags = [(index, np.setdiff1d(rows, self.excluded)) for index, rows in bags]
-        return [(index, rows) for index, rows in bags if len(rows)]

@@ -16,23 +16,17 @@ from earmark.learning.classifier import Classifier
 from earmark.learning.method import Task
 from earmark.learning.methods import make_method
 from earmark.learning.pool import Floats
-from earmark.project import (
-    detecting,
-    examples,
-    exporting,
-    exporting_clips,
-    importing,
-    indexing,
-    review,
-    search,
-    status,
-)
-from earmark.project.auditing import Audit
-from earmark.project.clip import Clip, Stretch
-from earmark.project.labelling import Labelling
-from earmark.project.pool import StoredPool
-from earmark.project.settings import Options, Settings, changed_windowing
-from earmark.project.verifying import Verification
+from earmark.project.audit.auditing import Audit
+from earmark.project.audit.verifying import Verification
+from earmark.project.core.clip import Clip, Stretch
+from earmark.project.core.pool import StoredPool
+from earmark.project.core.settings import Options, Settings, changed_windowing
+from earmark.project.indexing import updating as indexing
+from earmark.project.labelling import review, search
+from earmark.project.labelling.queue import Labelling
+from earmark.project.model import examples
+from earmark.project.results import detecting, status
+from earmark.project.tables import exporting, exporting_clips, importing
 from earmark.store import Answer, Purpose, Recording, Store, Verdict
 
 _load_embedder = lru_cache(maxsize=2)(embedders.load)
@@ -99,7 +93,7 @@ class Project:
         audio_folder: StrPath | None = None,
     ) -> "Project":
         """Start a project from vectors of your own, and a table or list of their files and times."""
-        from earmark.project.own_vectors import project_from_vectors
+        from earmark.project.indexing.own_vectors import project_from_vectors
 
         return project_from_vectors(folder, vectors, windows, audio_folder=audio_folder)
 
@@ -352,7 +346,7 @@ class Project:
 
     def export_model(self, path: StrPath) -> list[str]:
         """Write one ONNX file from waveform to probabilities, and give any notes on it."""
-        from earmark.project import portable
+        from earmark.project.portable import model as portable
 
         return portable.export_model(self, path)
 

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from fastapi import Depends, HTTPException, Request
 
-from earmark.project.atlas import Atlas
-from earmark.project.progress import Settling, Size
+from earmark.project.labelling.map import Atlas
+from earmark.project.labelling.progress import Settling, Size
+from earmark.project.labelling.suggestions import Suggestions
 from earmark.project.project import Project
-from earmark.project.suggestions import Suggestions
 
 if TYPE_CHECKING:
-    from earmark.project.auditing import Audit
-    from earmark.project.indexing import IndexProgress
-    from earmark.project.verifying import Verification
+    from earmark.project.audit.auditing import Audit
+    from earmark.project.audit.verifying import Verification
+    from earmark.project.indexing.updating import IndexProgress
 
 
 @dataclass
@@ -51,14 +51,14 @@ class Session:
 
     def audit(self, label: str) -> "Audit":
         """The one that everybody shares, as it knows who holds which clip."""
-        from earmark.project.auditing import Audit
+        from earmark.project.audit.auditing import Audit
 
         audit = Audit(self.project, label)
         return self.audits.setdefault((audit.class_id, label), audit)
 
     def verification(self, label: str) -> "Verification":
         """The same walk until the model is taught more, or has more to search."""
-        from earmark.project.verifying import Verification
+        from earmark.project.audit.verifying import Verification
 
         with self.project.labelling.ledger() as ledger:
             model = (

@@ -7,7 +7,7 @@ from fastapi import Query
 from pydantic import BaseModel, Field, FiniteFloat
 
 from earmark.errors import UsageError
-from earmark.project.clip import Clip
+from earmark.project.core.clip import Clip
 from earmark.project.project import Project
 
 Json = dict[str, Any]

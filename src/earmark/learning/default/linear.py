@@ -1,8 +1,10 @@
 """The default classifier: one column of weights for each class, and nothing of the pool."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from earmark.learning.classifier import Classifier
 from earmark.learning.default import context
@@ -18,11 +20,35 @@ if TYPE_CHECKING:
 class Linear(Classifier):
     """A window's logits are its scores, less `background` times its background's, plus the intercepts."""
 
-    def __init__(self, space: Space, fit: Fit, *, exclusive: bool) -> None:
-        super().__init__(fit.thresholds, exclusive=exclusive)
-        self.centre, self.background = space.bands.centre, space.background
-        self.weights = space.pull_back(fit.weights)
-        self.intercepts = fit.intercepts + space.origin @ fit.weights
+    def __init__(
+        self,
+        centre: Floats,
+        weights: Floats,
+        intercepts: Floats,
+        thresholds: Floats,
+        *,
+        background: float,
+        exclusive: bool,
+    ) -> None:
+        super().__init__(thresholds, exclusive=bool(exclusive))
+        self.centre, self.weights, self.intercepts = centre, weights, intercepts
+        self.background = float(background)
+
+    @classmethod
+    def from_fit(cls, space: Space, fit: Fit, *, exclusive: bool) -> Self:
+        intercepts = fit.intercepts + space.origin @ fit.weights
+        weights = space.pull_back(fit.weights)
+        centre, background = space.bands.centre, space.background
+        return cls(centre, weights, intercepts, fit.thresholds, background=background, exclusive=exclusive)
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> Self:
+        """The classifier that gave these from `to_arrays`. Projects store them, so their names are fixed."""
+        return cls(**arrays)
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        names = ("centre", "weights", "intercepts", "thresholds", "background", "exclusive")
+        return {name: np.asarray(getattr(self, name)) for name in names}
 
     def predict_proba(self, vectors: Floats, places: Places | None = None) -> Floats:
         scores = vectors @ self.weights - self.centre @ self.weights

@@ -48,7 +48,7 @@ class DefaultMethod(Method):
         fit = view.model.fit(lesson)
         self._doubts = fit.doubts[len(kept) :]
         self._questions = Questions(self._points, self._sampled, lesson, fit, self.task.seed)
-        return Linear(view.chart.space, fit, exclusive=self.task.exclusive)
+        return Linear.from_fit(view.chart.space, fit, exclusive=self.task.exclusive)
 
     def choose(self, free: Flags, n: int, focus: int | None) -> list[Query]:
         assert self._answers is not None

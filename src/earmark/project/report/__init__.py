@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from earmark.errors import EarmarkError
 from earmark.files import StrPath, whole_file
-from earmark.project import standing
+from earmark.project.audit import standing
 from earmark.project.report import charts, examples
 from earmark.project.report.contents import Contents, gather
 from earmark.project.report.tables import TABLES, write_tables

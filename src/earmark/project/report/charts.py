@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from earmark.learning.pool import Rows
-from earmark.project.activity import Rates, date_of
+from earmark.project.audit.activity import Rates, date_of
 from earmark.project.report.contents import Contents
 
 MAX_SITES, MAX_COLUMNS = 30, 64

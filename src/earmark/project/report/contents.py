@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from earmark.audio import Windowing
-from earmark.project.activity import Activity, Effort, activity
-from earmark.project.audit_record import thresholds_in_force
-from earmark.project.auditing import standings
-from earmark.project.detecting import detect
-from earmark.project.detections import Detections
-from earmark.project.standing import Standing
-from earmark.project.status import Status
+from earmark.project.audit.activity import Activity, Effort, activity
+from earmark.project.audit.auditing import standings
+from earmark.project.audit.record import thresholds_in_force
+from earmark.project.audit.standing import Standing
+from earmark.project.results.detecting import detect
+from earmark.project.results.detections import Detections
+from earmark.project.results.status import Status
 from earmark.store import Recording
 
 if TYPE_CHECKING:

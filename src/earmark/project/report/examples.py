@@ -11,8 +11,8 @@ from matplotlib.image import imsave
 from earmark.errors import EarmarkError
 from earmark.formats import Event
 from earmark.learning.pool import Rows
-from earmark.project import media
-from earmark.project.detections import Detections
+from earmark.project.core import media
+from earmark.project.results.detections import Detections
 
 if TYPE_CHECKING:
     from earmark.project.project import Project

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from earmark.formats import write_rows
-from earmark.project.activity import Rates, date_of
+from earmark.project.audit.activity import Rates, date_of
+from earmark.project.audit.standing import FIGURES
 from earmark.project.report.contents import Contents
-from earmark.project.standing import FIGURES
 
 Table = Iterator[Sequence[Any]]  # the header, then the rows
 

@@ -11,9 +11,9 @@ from fastapi.responses import JSONResponse
 from starlette.requests import ClientDisconnect
 
 from earmark.errors import EarmarkError, UsageError
-from earmark.project.colouring import Colouring, colour
+from earmark.project.labelling.colouring import Colouring, colour
+from earmark.project.labelling.search import Match
 from earmark.project.project import Project
-from earmark.project.search import Match
 from earmark.web.session import TheProject, TheSession
 from earmark.web.shapes import Id, Json, Span, Text, class_name, clip_json
 

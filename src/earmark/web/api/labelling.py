@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from earmark.errors import EarmarkError, UsageError
-from earmark.project import guesses
+from earmark.project.labelling import guesses
 from earmark.web.session import TheProject, TheSession
 from earmark.web.shapes import Id, Json, Span, Text, class_ids, class_name, class_names, clip_json
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Response
 
-from earmark.project import media
-from earmark.project.clip import Clip
+from earmark.project.core import media
+from earmark.project.core.clip import Clip
 from earmark.web.session import TheProject
 from earmark.web.shapes import Id, Json
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body
 
-from earmark.project import progress
-from earmark.project.status import tallies
+from earmark.project.labelling import progress
+from earmark.project.results.status import tallies
 from earmark.web.session import TheProject, TheSession
 from earmark.web.shapes import Id, Json, Limit, class_ids
 

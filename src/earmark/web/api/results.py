@@ -39,7 +39,7 @@ def audit(session: TheSession, label: Id) -> Json:
 
 
 def _in_words(estimate: "Estimate") -> Json:
-    from earmark.project.standing import FIGURES, interval, number
+    from earmark.project.audit.standing import FIGURES, interval, number
 
     figures = {name: getattr(estimate, name) for name in FIGURES}
     return {

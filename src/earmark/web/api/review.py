@@ -4,8 +4,8 @@ import numpy as np
 from fastapi import APIRouter
 
 from earmark.audio.windowing import DEFAULT_WINDOW_S
-from earmark.project import guesses, progress, review
-from earmark.project.clip import Clip
+from earmark.project.core.clip import Clip
+from earmark.project.labelling import guesses, progress, review
 from earmark.store.classes import name_key
 from earmark.web.session import TheProject, TheSession
 from earmark.web.shapes import Id, Json, Limit, Text, class_ids, class_name, clip_json

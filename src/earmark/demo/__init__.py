@@ -1,0 +1,1 @@
+"""Made-up recordings to try Earmark on."""

@@ -1,0 +1,1 @@
+"""The papers' experiments, and simulated labelling on a project's vectors."""

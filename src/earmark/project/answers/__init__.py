@@ -1,0 +1,1 @@
+"""What the answers say: the one rule that every job reads."""

@@ -1,0 +1,1 @@
+"""Blind answers that measure a model, and the figures that follow from them."""

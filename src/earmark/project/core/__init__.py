@@ -1,0 +1,1 @@
+"""Settings, clips, and the workspace: a project's store, pool and embedder."""

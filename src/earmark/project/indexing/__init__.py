@@ -1,0 +1,1 @@
+"""Recordings become vectors, with their sites and clock times."""

@@ -1,0 +1,1 @@
+"""Which clips to put before a person, and what helps them answer."""

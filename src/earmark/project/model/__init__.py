@@ -1,0 +1,1 @@
+"""Answers become evidence about windows, and evidence becomes a snapshot of the model."""

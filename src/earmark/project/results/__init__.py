@@ -1,0 +1,1 @@
+"""The events that a snapshot finds, and where the project stands."""

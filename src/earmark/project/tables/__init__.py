@@ -1,0 +1,1 @@
+"""Other tools' tables become answers, and answers become tables."""
