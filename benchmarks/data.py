@@ -9,6 +9,7 @@ import earmark
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
+DATA = SHARED / "data"
 WEIGHTS = SHARED / "models/mn04-standin.pt"
 CACHE = Path(os.environ.get("EARMARK_BENCHMARKS", ROOT / "build/benchmarks"))
 
