@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import dropwhile, islice
@@ -11,13 +11,14 @@ from pathlib import Path, PurePosixPath
 from earmark.errors import EarmarkError
 from earmark.files import whole_file, whole_folder
 from earmark.formats.event import Event, Problem, RowError, Table
+from earmark.formats.grid import HEADER_WITHIN, Lines
 from earmark.formats.numbers import Numbers
-from earmark.formats.rows import cell
 from earmark.formats.sheet import Row
 from earmark.formats.sidecar import audio_name
-from earmark.formats.source import HEADER_WITHIN, Lines, Source
-from earmark.formats.text import tidy_label
+from earmark.formats.source import Source
+from earmark.formats.text import cell, tidy_label
 
+_NO_FREQUENCY = -1.0  # as Audacity writes an open end of a band
 _TIME = re.compile(r"-?[\d.,\uff0e][\d.,\uff0eeE+-]*")
 
 
@@ -72,7 +73,7 @@ def _event(name: str, row: Row, numbers: Numbers) -> Event:
     return replace(event, label=tidy_label(" ".join(map(row.__getitem__, range(2, len(row.cells))))))
 
 
-def write(events: Iterable[Event], path: Path, durations: Mapping[str, float]) -> int:
+def write_tracks(events: Iterable[Event], path: Path) -> int:
     """Write one recording's labels to a .txt file, or many to a folder laid out like the recordings."""
     tracks: dict[str, list[Event]] = defaultdict(list)
     for event in events:
@@ -113,6 +114,7 @@ def _track(events: list[Event]) -> bytes:
 
 def _lines(event: Event) -> str:
     label = f"{event.start_s or 0:.6f}\t{event.end_s or 0:.6f}\t{cell(tidy_label(event.label or ''))}\n"
-    if event.low_hz is None or event.high_hz is None:
+    if event.low_hz is None and event.high_hz is None:
         return label
-    return f"{label}\\\t{event.low_hz:.6f}\t{event.high_hz:.6f}\n"
+    low_hz, high_hz = (_NO_FREQUENCY if hz is None else hz for hz in (event.low_hz, event.high_hz))
+    return f"{label}\\\t{low_hz:.6f}\t{high_hz:.6f}\n"

@@ -1,12 +1,10 @@
 """DCASE tables: `filename, onset, offset, event_label`, or `filename, event_labels` for whole files."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from earmark.formats import plain
 from earmark.formats.event import Event, Table
-from earmark.formats.rows import write_rows
 from earmark.formats.sheet import Row, find_sheets
 from earmark.formats.source import Source
 from earmark.formats.text import split_labels
@@ -28,8 +26,3 @@ def read(source: Source) -> Table | None:
 def _weak_events(file: int | None, labels: int | None, row: Row) -> Iterator[Event]:
     for label in split_labels(row[labels], ",") or [None]:
         yield Event(row[file], label=label, where=row.where)
-
-
-def write(events: Iterable[Event], path: Path, durations: Mapping[str, float]) -> int:
-    rows = ((e.file, e.start_s, e.end_s, e.label) if e.label else (e.file, "", "", "") for e in events)
-    return write_rows(path, ["filename", "onset", "offset", "event_label"], rows, separator="\t")

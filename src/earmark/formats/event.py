@@ -22,6 +22,13 @@ class Event:
     path: str | None = None  # the fullest name known for the file
     low_hz: float | None = None
     high_hz: float | None = None
+    peak_hz: float | None = None
+    level_db: float | None = None  # relative to full scale, within the band
+    snr_db: float | None = None
+    level_spl_db: float | None = None  # sound pressure level, where the recorder is calibrated
+    nearest: str | None = None  # with exclusive classes, the likeliest one, even if the label is unknown
+    channel: int | None = None  # counted from 1; None for all of them
+    rate_hz: int | None = None  # the recording's sample rate, which bounds a band
     absent: tuple[str, ...] = ()  # classes that a person did not hear in this stretch
     unsure: tuple[str, ...] = ()
     person: str | None = None

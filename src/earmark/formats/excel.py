@@ -6,34 +6,33 @@ import zipfile
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from functools import partial
+from pathlib import Path
 from typing import Any
 
-import openpyxl
-
 from earmark.errors import EarmarkError
-from earmark.formats.source import MAX_BYTES, Grid, Source
+from earmark.formats.grid import MAX_BYTES, Grid, refusal
 
 MAX_CELLS = 20_000_000
-MAX_SHEET_ROWS, _MAX_CELL_LENGTH = 1_048_576, 32_767  # Excel's own limits
+MAX_SHEET_ROWS, MAX_CELL_LENGTH = 1_048_576, 32_767  # Excel's own limits
 
 
-def worksheets(source: Source) -> list[Grid]:
+def worksheets(path: Path, data: bytes) -> list[Grid]:
     try:
-        with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                raise source.refusal(f"it unpacks to over {MAX_BYTES // 10**6} MB. Save it as CSV.")
+                raise refusal(path, f"it unpacks to over {MAX_BYTES // 10**6} MB. Save it as CSV.")
         with warnings.catch_warnings(action="ignore"):
-            return list(_grids(source))
+            return list(_grids(path, data))
     except EarmarkError:
         raise
     except Exception as error:  # a damaged workbook raises errors of many kinds
-        raise source.refusal(
-            "it is damaged, or is not an Excel workbook. Save it as .xlsx or CSV."
-        ) from error
+        raise refusal(path, "it is damaged, or is not an Excel workbook. Save it as .xlsx or CSV.") from error
 
 
-def _grids(source: Source) -> Iterator[Grid]:
-    book = openpyxl.load_workbook(io.BytesIO(source.data), read_only=True, data_only=True, keep_links=False)
+def _grids(path: Path, data: bytes) -> Iterator[Grid]:
+    import openpyxl
+
+    book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
     cells_left = MAX_CELLS
     for sheet in book.worksheets:
         if sheet.sheet_state != "visible":
@@ -43,7 +42,7 @@ def _grids(source: Source) -> Iterator[Grid]:
         for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
             cells_left -= len(values) + 1
             if cells_left < 0 or number > MAX_SHEET_ROWS:
-                raise source.refusal(f"it spans over {MAX_CELLS:,} cells. Save it as CSV.")
+                raise refusal(path, f"it spans over {MAX_CELLS:,} cells. Save it as CSV.")
             if values:
                 lines.append((number, [_as_text(value) for value in values]))
         yield Grid(partial(iter, lines), place=f"sheet {sheet.title}, row")
@@ -61,4 +60,4 @@ def _as_text(value: Any) -> str:
             return _as_text(value.total_seconds())
         case datetime():
             return value.isoformat(" ")
-    return str(value)[:_MAX_CELL_LENGTH]
+    return str(value)[:MAX_CELL_LENGTH]

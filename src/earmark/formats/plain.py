@@ -1,19 +1,16 @@
 """Plain tables: `file` and `label`, with `start` and `end` unless a label is for the whole file."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import datetime
-from pathlib import Path
 
-from earmark.files import StrPath
 from earmark.formats.event import Event, RowError, Table
 from earmark.formats.numbers import Numbers
-from earmark.formats.rows import write_rows
 from earmark.formats.sheet import FILE_COLUMNS, Row, Sheet, find_sheets
 from earmark.formats.sidecar import audio_name
 from earmark.formats.source import Source
-from earmark.formats.text import column_key, join_labels, quoted, split_labels
+from earmark.formats.text import column_key, quoted, split_labels
 
 LABEL_COLUMNS = (
     *("label", "labels", "event label", "class", "class name", "classname", "annotation", "species"),
@@ -146,28 +143,3 @@ def _clock(cell: str) -> datetime | None:
     with suppress(ValueError):
         return datetime.fromisoformat(cell) if cell else None
     return None
-
-
-def write(events: Iterable[Event], path: Path, durations: Mapping[str, float]) -> int:
-    header = ["file", "start", "end", "label", "score", "confirmed", "site", "time", "path"]
-    rows = (
-        (e.file, e.start_s, e.end_s, e.label, e.score, e.confirmed, e.site, e.clock, e.path) for e in events
-    )
-    return write_rows(path, header, rows, separator=_separator(path))
-
-
-def write_answers(events: Iterable[Event], path: StrPath) -> int:
-    """Only a yes goes under `label`, so a tool that ignores the other columns is not misled."""
-    header = ["file", "start", "end", "label", "absent", "unsure", "person", "site", "time", "path"]
-    rows = (
-        (
-            *(e.file, e.start_s, e.end_s, e.label, join_labels(e.absent), join_labels(e.unsure)),
-            *(e.person, e.site, e.clock, e.path),
-        )
-        for e in events
-    )
-    return write_rows(path, header, rows, separator=_separator(path))
-
-
-def _separator(path: StrPath) -> str:
-    return "\t" if Path(path).suffix.lower() == ".tsv" else ","

@@ -1,11 +1,9 @@
 """Raven selection tables, for one recording or for a sequence of them."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path, PureWindowsPath
+from collections.abc import Iterator
 
 from earmark.formats import plain
 from earmark.formats.event import Event, Table
-from earmark.formats.rows import write_rows
 from earmark.formats.sheet import FILE_COLUMNS, Row, Sheet, find_sheets
 from earmark.formats.sidecar import audio_name
 from earmark.formats.source import Source
@@ -17,7 +15,6 @@ _NOT_LABELS = {
     *("begin date", "end date", "begin clock time", "end clock time", "begin date time", "begin hour"),
     *("confirmed", "confidence", "notes", "note", "comments", "comment", "site", *TIMES, *FILE_COLUMNS),
 }
-_TOP_HZ = 24_000.0  # a selection needs a band, even where an event has none
 
 
 def read(source: Source) -> Table | None:
@@ -84,36 +81,3 @@ def _label_column(sheet: Sheet, preferred: tuple[str, ...]) -> int | None:
         names = " or ".join(quoted(sheet.header[column]) for column in sorted(filled)[:10])
         raise sheet.source.refusal(f"its labels may be in {names}. Choose one with --label-column.")
     return filled.pop() if filled else None
-
-
-def write(events: Iterable[Event], path: Path, durations: Mapping[str, float]) -> int:
-    header = [
-        *(
-            "Selection",
-            "View",
-            "Channel",
-            "Begin Time (s)",
-            "End Time (s)",
-            "Low Freq (Hz)",
-            "High Freq (Hz)",
-        ),
-        *("Begin File", "Begin Path", "File Offset (s)", "Annotation", "Score", "Confirmed"),
-    ]
-    return write_rows(path, header, _rows([e for e in events if e.label], durations), separator="\t")
-
-
-def _rows(events: list[Event], durations: Mapping[str, float]) -> Iterator[tuple[object, ...]]:
-    """Raven lays the files end to end, in the order in which the table first names them."""
-    lengths: dict[str, float] = {}
-    for event in events:
-        lengths[event.file] = durations.get(event.file) or max(lengths.get(event.file, 0), event.end_s or 0)
-    begins, elapsed_s = {}, 0.0
-    for file, length_s in lengths.items():
-        begins[file], elapsed_s = round(elapsed_s, 6), elapsed_s + length_s
-    for number, e in enumerate(events, 1):
-        start_s, end_s = round(e.start_s or 0.0, 6), round(e.end_s or 0.0, 6)
-        yield (
-            *(number, "Spectrogram 1", 1, begins[e.file] + start_s, begins[e.file] + end_s),
-            *(e.low_hz or 0.0, e.high_hz or _TOP_HZ, PureWindowsPath(e.file).name, e.path or e.file),
-            *(start_s, e.label, e.score, e.confirmed),
-        )

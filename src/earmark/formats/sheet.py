@@ -4,8 +4,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import islice
 
 from earmark.formats.event import Event, Problem, RowError, Table
+from earmark.formats.grid import Grid
 from earmark.formats.numbers import Numbers
-from earmark.formats.source import Grid, Source
+from earmark.formats.source import Source
 from earmark.formats.text import column_key, quoted, tidy_label, unguard
 
 FILE_COLUMNS = (

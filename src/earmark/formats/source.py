@@ -2,39 +2,19 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import islice
 from pathlib import Path
 
 from earmark.errors import EarmarkError
-from earmark.formats.text import column_key
+from earmark.formats.excel import worksheets
+from earmark.formats.grid import MAX_BYTES, Grid, Lines, refusal
 
-MAX_BYTES = 500_000_000
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 16_384
-HEADER_WITHIN = 100  # lines
 SEPARATORS = ",\t;|"
-_WORDY = re.compile(r"\W*[^\W\d]").match
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
-
-Lines = Iterator[tuple[int, list[str]]]
-
-
-@dataclass(frozen=True)
-class Grid:
-    """Rows of cells with their numbers: a worksheet, or the text split at one separator."""
-
-    lines: Callable[[], Lines]
-    separator: str = ""
-    place: str = "line"
-
-    @cached_property
-    def head(self) -> list[tuple[int, list[str], set[str]]]:
-        """The rows that may be the header, each with its cells as column keys."""
-        rows = islice(self.lines(), HEADER_WITHIN)
-        return [(number, cells, set(map(column_key, filter(_WORDY, cells)))) for number, cells in rows]
 
 
 @dataclass
@@ -45,7 +25,7 @@ class Source:
     label_column: str | None = None
 
     def refusal(self, reason: str) -> EarmarkError:
-        return EarmarkError(f"Cannot read {self.path}: {reason}")
+        return refusal(self.path, reason)
 
     @cached_property
     def data(self) -> bytes:
@@ -78,9 +58,7 @@ class Source:
     @cached_property
     def grids(self) -> list[Grid]:
         if self.is_workbook:
-            from earmark.formats.excel import worksheets
-
-            return worksheets(self)
+            return worksheets(self.path, self.data)
         return [Grid(partial(self._split, separator), separator) for separator in SEPARATORS]
 
     def text_lines(self) -> Iterator[str]:

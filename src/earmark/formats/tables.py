@@ -1,41 +1,31 @@
-"""The one table of formats, and reading and writing through it."""
+"""The one table of formats, and reading through it."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from earmark.errors import UsageError
 from earmark.files import StrPath
 from earmark.formats import audacity, birdnet, dcase, folders, label_studio, plain, raven
-from earmark.formats.event import Event, NotATable, Problem, Table
+from earmark.formats.event import NotATable, Problem, Table
 from earmark.formats.source import Source
 from earmark.formats.text import quoted
 
-
-@dataclass(frozen=True)
-class Format:
-    read: Callable[[Source], Table | None]  # None if the source is in another format
-    write: Callable[[Iterable[Event], Path, Mapping[str, float]], int] | None = None
-
-
-# Tried in this order, so the more particular come first.
-FORMATS = {
-    "folders": Format(folders.read),
-    "label-studio": Format(label_studio.read),
-    "birdnet": Format(birdnet.read),
-    "raven": Format(raven.read, raven.write),
-    "dcase": Format(dcase.read, dcase.write),
-    "csv": Format(plain.read, plain.write),
-    "audacity": Format(audacity.read, audacity.write),
+# Tried in this order, so the more particular come first. Each gives None for a source in another format.
+FORMATS: dict[str, Callable[[Source], Table | None]] = {
+    "folders": folders.read,
+    "label-studio": label_studio.read,
+    "birdnet": birdnet.read,
+    "raven": raven.read,
+    "dcase": dcase.read,
+    "csv": plain.read,
+    "audacity": audacity.read,
 }
-WRITTEN = tuple(sorted(name for name, format in FORMATS.items() if format.write))
 
 
 def read_table(path: StrPath, *, label_column: str | None = None) -> Table:
     """Read a table in any known format. Rows that are wrong are listed in its `problems`."""
     source = Source(Path(path), label_column)
-    for name, format in FORMATS.items():
-        if table := format.read(source):
+    for name, read in FORMATS.items():
+        if table := read(source):
             table.format = name
             return table
     raise _unrecognised(source)
@@ -56,28 +46,6 @@ def read_tables(paths: Iterable[StrPath], *, label_column: str | None = None) ->
             found = [read_table(path, label_column=label_column)]
         tables += found + others
     return tables
-
-
-def write_events(
-    events: Iterable[Event],
-    path: StrPath,
-    format: str = "csv",
-    *,
-    durations: Mapping[str, float] | None = None,
-) -> int:
-    """Write events and return how many. Raven lays files end to end by `durations`, in seconds by file."""
-    write = FORMATS[check_format(format, path)].write
-    assert write
-    return write(events, Path(path), durations or {})
-
-
-def check_format(format: str, path: StrPath) -> str:
-    """The name of a format that can be written to `path`."""
-    if format.lower() not in WRITTEN:
-        raise UsageError(f"Tables cannot be written as {format!r}. Choose from {', '.join(WRITTEN)}.")
-    if Path(path).suffix.lower() in (".xlsx", ".xls", ".json"):
-        raise UsageError(f"{path} would hold a text table, not what its name says. End it in .csv or .txt.")
-    return format.lower()
 
 
 def _unrecognised(source: Source) -> NotATable:

@@ -2,9 +2,11 @@
 
 import csv
 import io
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from datetime import datetime
 
 # A spreadsheet set to another separator starts a cell after any of these marks.
 _CELL_START = r"(?:^|(?<=[,;\t\r\n]))"
@@ -61,3 +63,23 @@ def split_labels(cell: str, separator: str = ";") -> tuple[str, ...]:
 def quoted(text: str) -> str:
     """A cell as a message shows it."""
     return repr(text if len(text) <= 200 else text[:200] + "...")
+
+
+def cell(value: object) -> str:
+    """A value as text tables show it: numbers to a millionth, times in ISO 8601, truth as yes or no."""
+    match value:
+        case None:
+            return ""
+        case str():
+            return guard(value)
+        case bool():
+            return "yes" if value else "no"
+        case int():
+            return str(value)
+        case float():
+            return "" if math.isnan(value) else repr(round(float(value), 6))
+        case datetime():
+            return value.isoformat(timespec="milliseconds" if value.microsecond else "seconds")
+        case _ if hasattr(value, "item"):  # a NumPy scalar
+            return cell(value.item())
+    return guard(str(value))
