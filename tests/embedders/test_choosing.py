@@ -50,7 +50,9 @@ def server(monkeypatch, tmp_path, onnx_file):
         model = embedders.MODELS[name]
         published = replace(model.published, sha256=sha256, url=model.published.url and f"{address}/mn04")
         monkeypatch.setitem(
-            embedders.MODELS, name, replace(model, builder="any_onnx.build", published=published)
+            embedders.MODELS,
+            name,
+            replace(model, builder="any_onnx.build", newest_version=1, published=published),
         )
     template = address + "/{repo_id}/resolve/{revision}/{filename}"
     for setting, value in {

@@ -1,18 +1,9 @@
-"""What identifies an embedder, and what it is made of."""
+"""What an embedder is made of."""
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 GRAPHS = ("front", "network", "head")
-
-
-@dataclass(frozen=True)
-class EmbedderSpec:
-    """Equal specs give the same vectors, wherever the weights lie."""
-
-    name: str
-    weights: str | None = field(default=None, compare=False)  # the user's own file, if any
-    sha256: str | None = None  # of the weights, published or the user's own
 
 
 class Framing(NamedTuple):

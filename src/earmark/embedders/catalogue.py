@@ -7,11 +7,15 @@ from earmark.errors import UsageError
 
 
 @dataclass(frozen=True)
-class Model:
+class Preset:
+    """One line of the table. `newest_version` counts the ways in which vectors have been read from it."""
+
     builder: str  # "module.function" in `models`, from the weights' path and the options to a blueprint
     published: Download | None = None
     needs_weights: bool = True
     options: tuple[str, ...] = ()
+    newest_version: int = 1
+    suffixes: tuple[str, ...] = (".pt", ".pth")  # that its weights usually have
 
 
 def _efficient_at(file: str, sha256: str) -> Download:
@@ -48,20 +52,20 @@ _PERCH = Download(
 )
 
 MODELS = {
-    "mn04": Model("mobilenet.build", _MN04),
-    "mn10": Model("mobilenet.build", _MN10),
-    "whisper-tiny": Model("whisper.build", _WHISPER),
-    "spectral": Model("spectral.build", needs_weights=False),
-    "mfcc": Model("mfcc.build", needs_weights=False),
-    "vggish": Model("vggish.build", _VGGISH),
-    "cnn14": Model("cnn14.build", _CNN14),
-    "perch": Model("any_onnx.build_perch", _PERCH),
-    "onnx": Model("any_onnx.build", options=("rate_hz", "output", "peak")),
+    "mn04": Preset("mobilenet.build", _MN04, options=("version",), newest_version=2),
+    "mn10": Preset("mobilenet.build", _MN10, options=("version",), newest_version=2),
+    "whisper-tiny": Preset("whisper.build", _WHISPER, suffixes=(".safetensors",)),
+    "spectral": Preset("spectral.build", needs_weights=False),
+    "mfcc": Preset("mfcc.build", needs_weights=False),
+    "vggish": Preset("vggish.build", _VGGISH),
+    "cnn14": Preset("cnn14.build", _CNN14),
+    "perch": Preset("any_onnx.build_perch", _PERCH, suffixes=(".onnx",)),
+    "onnx": Preset("any_onnx.build", options=("rate_hz", "output", "peak"), suffixes=(".onnx",)),
 }
 DEFAULTS = ("mn04", "whisper-tiny", "spectral")  # in order of preference
 
 
-def look_up(text: str) -> tuple[Model, dict[str, str]]:
+def look_up(text: str) -> tuple[Preset, dict[str, str]]:
     """The model and options that `name` or `name:option=value,...` stands for."""
     name, _, rest = text.partition(":")
     if name not in MODELS:

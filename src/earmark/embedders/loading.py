@@ -11,17 +11,18 @@ from pathlib import Path
 
 import numpy as np
 
-from earmark.embedders.blueprint import GRAPHS, Blueprint, EmbedderSpec
-from earmark.embedders.catalogue import Model, look_up
+from earmark.embedders.blueprint import GRAPHS, Blueprint
+from earmark.embedders.catalogue import Preset, look_up
 from earmark.embedders.downloads import cache_folder, checksum
 from earmark.embedders.runner import Embedder
+from earmark.embedders.spec import EmbedderSpec
 from earmark.errors import EarmarkError, UsageError
 from earmark.files import whole_file
 
 
 def load(spec: EmbedderSpec, *, threads: int = 1, device: str | None = None) -> Embedder:
     """The embedder that `spec` stands for, downloaded and built if the cache lacks it."""
-    identity = _digest(f"{spec.name} {spec.sha256}".encode())
+    identity = _digest(f"{spec.name} {spec.sha256} {spec.version}".encode())
     path = cache_folder() / "graphs" / f"{identity}-{_code_version()}.zip"
     try:
         blueprint = _read(path)
@@ -41,9 +42,10 @@ def _build(spec: EmbedderSpec) -> Blueprint:
     module, _, function = model.builder.partition(".")
     build = getattr(importlib.import_module(f"earmark.embedders.models.{module}"), function)
     files = [_weights(spec, model)] if model.needs_weights else []
+    versions = {"version": spec.version} if model.newest_version > 1 else {}
     try:
         with np.errstate(all="ignore"):
-            blueprint: Blueprint = build(*files, **options)
+            blueprint: Blueprint = build(*files, **options, **versions)
         centre, spread = calibrate(Embedder(spec, blueprint))
     except (KeyError, IndexError, TypeError, ValueError, RuntimeError) as error:
         if isinstance(error, UsageError) or not files:
@@ -56,7 +58,7 @@ def _build(spec: EmbedderSpec) -> Blueprint:
     return replace(blueprint, centre=tuple(centre.tolist()), spread=tuple(spread.tolist()))
 
 
-def _weights(spec: EmbedderSpec, model: Model) -> Path:
+def _weights(spec: EmbedderSpec, model: Preset) -> Path:
     if spec.weights and (path := Path(spec.weights)).is_file() and checksum(path) == spec.sha256:
         return path
     if model.published and model.published.sha256 == spec.sha256:

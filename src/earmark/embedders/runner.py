@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from earmark.embedders import names
-from earmark.embedders.blueprint import Blueprint, EmbedderSpec
+from earmark.embedders.blueprint import Blueprint
 from earmark.embedders.overlap import Starts, can_share, shared_spectrograms
 from earmark.embedders.runtime import CPU, Floats, Session, providers
+from earmark.embedders.spec import EmbedderSpec
 from earmark.errors import UsageError
 
 if TYPE_CHECKING:
@@ -34,12 +35,17 @@ class Embedder:
         self.spec, self.blueprint, self.threads, self.device = spec, blueprint, threads, device
         self.rate_hz, self.top_hz, self.depths = blueprint.rate_hz, blueprint.top_hz, blueprint.depths
         self.min_samples, self.max_samples = blueprint.min_samples, blueprint.max_samples
+        self.parts = self.depths
         self.width = sum(self.depths)
         self._batch_s = CPU_BATCH_S if providers(device) == [CPU] else GPU_BATCH_S
         self._sessions: dict[str, Session] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_sessions": {}}
+
+    def on(self, device: str | None) -> "Embedder":
+        """The same embedder, run on another device."""
+        return Embedder(self.spec, self.blueprint, threads=self.threads, device=device)
 
     def embed(self, windows: ArrayLike) -> Floats:
         """A vector for each row of samples. A short row is repeated, and a long one averaged over pieces."""
