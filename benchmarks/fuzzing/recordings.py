@@ -64,7 +64,7 @@ def _place(path: Path) -> None:
     audio.sites_of(file.parent for file in files)
     for file in files:
         audio.read_clock(file.name[:255])
-    audio.read_clock("a.wav", guano=text[:65_536], comment=text)
+    audio.read_clock("a.wav", audio.Header(guano=text[:65_536], comment=text))
 
 
 TARGETS = {

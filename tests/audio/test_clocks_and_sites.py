@@ -47,9 +47,9 @@ def test_any_time_in_any_zone_survives_each_source(moment, quarters):
     zone = f"{'-' if quarters < 0 else '+'}{hours}{f':{minutes}' * bool(minutes)}" * bool(quarters)
     for clock in (
         audio.read_clock(f"{start:%Y%m%dT%H%M%S%z}.wav"),
-        audio.read_clock("a.wav", guano=f"GUANO|Version: 1.0\nTimestamp: {start.isoformat()}"),
+        audio.read_clock("a.wav", audio.Header(guano=f"GUANO|Version: 1.0\nTimestamp: {start.isoformat()}")),
         audio.read_clock(
-            "a.wav", comment=f"Recorded at {start:%H:%M:%S %d/%m/%Y} (UTC{zone}) by AudioMoth 1"
+            "a.wav", audio.Header(comment=f"Recorded at {start:%H:%M:%S %d/%m/%Y} (UTC{zone}) by AudioMoth 1")
         ),
     ):
         assert clock.start.isoformat() == start.isoformat()
@@ -59,15 +59,15 @@ def test_guano_outranks_the_comment_which_outranks_the_name():
     name, comment = "20200101_000000.wav", "Recorded at 01:00:00 02/02/2021 (UTC) during deployment 7"
     guanos = {"Timestamp: 2022-03-03 02:00:00-7:00": ("guano", 2022), "Timestamp: soon": ("audiomoth", 2021)}
     for guano, expected in guanos.items():
-        clock = audio.read_clock(name, guano=guano, comment=comment)
+        clock = audio.read_clock(name, audio.Header(guano=guano, comment=comment))
         assert (clock.source, clock.start.year) == expected
 
 
 def test_packed_silence_is_known_by_the_name_that_the_recorder_gave():
     guano = "Timestamp:2024-09-03T19:31:30\nOriginal Filename:20240903_193130T.WAV"
     assert audio.read_clock("20240903_193130T.WAV").packed
-    assert audio.read_clock("renamed.wav", guano=guano).packed
-    assert not audio.read_clock("20240903_193130.WAV", guano=guano).packed  # since expanded
+    assert audio.read_clock("renamed.wav", audio.Header(guano=guano)).packed
+    assert not audio.read_clock("20240903_193130.WAV", audio.Header(guano=guano)).packed  # since expanded
 
 
 def test_real_headers_give_their_times(shared):

@@ -1,89 +1,115 @@
-"""When a recording began, by its GUANO chunk, its AudioMoth comment or its name, in that order."""
+"""When each recording began: by its header or else its name, unless it was cut from a longer one."""
 
 import re
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import datetime
+from pathlib import PurePath
+from typing import NamedTuple
 
-_YEARS = range(1970, 2100)
-_GUANO_FIELD = r"(?im)^[ \t]*{}[ \t]*:[ \t]*([^\r\n\0]*)"
-_COMMENT = re.compile(
-    r"Recorded at (\d\d):(\d\d):(\d\d)(?:\.\d{1,9})? (\d\d)\\?/(\d\d)\\?/(\d{4})"
-    r"(?: \(UTC(?:([+-])(\d\d?)(?::(\d\d?))?)?\))?"
-)
-# Four bare digits after a date are as often the number of a take as a time, so they are not read.
-# 20240531_223911, 20240531T223911+1000, 2024-05-31 22.39.11, 20240531$223911, 20240531_223911_-0400 ...
-_STAMP = re.compile(
-    r"""(?<!\d) (?P<year>(?:19|20)\d\d) (?P<dash>[-_.]?) (?P<month>\d\d) (?P=dash) (?P<day>\d\d)
-    (?:[-_T$ ]{0,3}|\ at\ ) (?P<hour>\d\d) (?P<colon>[-_.:h])? (?P<minute>\d\d)
-    (?: [-_.:m]? (?P<second>\d\d) (?:\.\d{1,6}|\d{3})? | (?(colon)|(?!)) ) (?!\d)
-    (?: (?P<utc>Z|_?UTC)(?![a-z+-])
-      | _?\(?(?:UTC)? (?P<sign>[+-]) (?P<hours>0\d|1[0-4]) :? (?P<minutes>00|15|30|45) (?!\d) )?""",
-    re.VERBOSE | re.IGNORECASE | re.ASCII,
-)
-_HEXADECIMAL = re.compile(r"[56][0-9A-F]{7}(?=\.WAV$)|(?!\d{8})[56][0-9A-F]{7}(?=\.\w+$)")
-_HEXADECIMAL_YEARS = range(2016, 2030)
+from earmark.audio.headers import Header, HeaderTime
+from earmark.audio.stamps import time_in_name
+
+NAME = "name"
+
 _PACKED = re.compile(r"\d{8}_\d{6}T(?![A-Za-z0-9])")
+_PIECE_NUMBER = re.compile(
+    r"[-_ .(]*(?:part|pt|piece|seg|segment|chunk|split|clip)[-_ ]?\d+\)?$", re.IGNORECASE
+)
+_TRACK = re.compile(r"[-_ .](?:(?:tr|track|ch|channel|mic)[-_ ]?\w{1,3}|[lr]|lr|left|right)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Clock:
+    """A recording's start."""
+
     start: datetime  # with a zone only if its source gave one
-    source: str  # "guano", "audiomoth" or "name"
-    packed: bool  # silences were cut out, so an offset into the file is not time on the clock
+    source: str  # "name", or that of a `HeaderTime`
+    packed: bool = False  # silences were cut out, so an offset into the file is not time on the clock
 
 
-def read_clock(name: str, *, guano: str = "", comment: str = "") -> Clock | None:
-    """
+class Timed(NamedTuple):
+    """What `settle_clocks` needs to know of a recording."""
+
+    path: PurePath
+    duration_s: float
+    header: HeaderTime | None
+
+
+def read_clock(name: str, header: Header | None = None) -> Clock | None:
+    """The start of one file by its header, or else by its name; None if neither has a time.
+
     >>> read_clock("SWIFT01_20240531_223911_-0400.wav").start.isoformat()
     '2024-05-31T22:39:11-04:00'
     """
+    header, named = header or Header(), time_in_name(name)
     # A file that has been expanded keeps its first name in GUANO, so that counts only for a renamed one.
-    first_name = name if _from_name(name) else _guano_field(guano, "Original Filename")
-    packed = bool(_PACKED.search(first_name))
-    starts = {"guano": _from_guano(guano), "audiomoth": _from_comment(comment), "name": _from_name(name)}
-    return next((Clock(start, source, packed) for source, start in starts.items() if start), None)
+    packed = bool(_PACKED.search(name if named else header.guano_field("Original Filename")))
+    if written := header.time():
+        return Clock(written.start, written.source, packed)
+    return Clock(named, NAME, packed) if named else None
 
 
-def _guano_field(guano: str, field: str) -> str:
-    match = re.search(_GUANO_FIELD.format(field), guano)
-    return match[1].strip() if match else ""
+def settle_clocks(recordings: Sequence[Timed]) -> list[Clock | None]:
+    """Each recording's start, judged beside the others'.
+
+    An editor copies a file's header, and often its name, into every piece that it cuts. Such a piece
+    takes the time in its own name if that tells it from the others, and otherwise has none.
+    """
+    named = [time_in_name(recording.path.name) for recording in recordings]
+    clocks: list[Clock | None] = []
+    families: dict[object, list[int]] = defaultdict(list)
+    for index, ((path, _, header), start) in enumerate(zip(recordings, named, strict=True)):
+        if header:
+            clocks.append(Clock(header.start, header.source))
+            families[header].append(index)
+        else:
+            clocks.append(Clock(start, NAME) if start else None)
+            if start and (whole_name := _PIECE_NUMBER.sub("", path.stem)) != path.stem:
+                families[path.parent, whole_name].append(index)
+    for family in families.values():
+        if len(family) > 1:
+            members, starts = [recordings[index] for index in family], [named[index] for index in family]
+            for position, clock in _corrections(members, starts).items():
+                clocks[family[position]] = clock
+    return clocks
 
 
-def _from_guano(guano: str) -> datetime | None:
-    # Wildlife Acoustics writes a zone's hour with one digit.
-    text = re.sub(r"(?<=:\d\d)([+-])(\d:\d\d)$", r"\g<1>0\2", _guano_field(guano, "Timestamp"))
-    with suppress(ValueError):
-        if ":" in text and (start := datetime.fromisoformat(text)).year in _YEARS:
-            return start
-    return None
+def _corrections(family: list[Timed], named: list[datetime | None]) -> dict[int, Clock | None]:
+    """The clocks that must change, by position, among files that claim the same start.
+
+    Files in different folders with the same stamp, or none, may be from recorders that started together.
+    """
+    names_differ = len(set(named) - {None}) > 1
+    takes: dict[object, set[str]] = defaultdict(set)
+    for member, start in zip(family, named, strict=True):
+        for key in {_kin(member.path, start), _kin(member.path, None)}:
+            takes[key].add(_TRACK.sub("", member.path.stem))
+    whole = _whole(family)
+    corrections: dict[int, Clock | None] = {}
+    for position, (member, start) in enumerate(zip(family, named, strict=True)):
+        if member is whole:
+            continue
+        if len(takes[_kin(member.path, start)]) > 1 or (whole and start is None):
+            corrections[position] = None
+        elif start and (names_differ or whole):
+            corrections[position] = Clock(start, NAME)
+    return corrections
 
 
-def _from_comment(comment: str) -> datetime | None:
-    if match := _COMMENT.search(comment):
-        hour, minute, second, day, month, year = map(int, match.groups()[:6])
-        with suppress(ValueError):
-            zone = _zone(*match.groups()[6:]) if "UTC" in match[0] else None
-            if year in _YEARS:
-                return datetime(year, month, day, hour, minute, second, tzinfo=zone)
-    return None
+def _kin(path: PurePath, start: datetime | None) -> object:
+    """What pieces of one file share: a folder, and a name up to any stamp. Recorders differ before it."""
+    prefix = re.split(f"{start:%Y|%y%m%d}", path.name)[0] if start else None
+    return path.parent, start, prefix
 
 
-def _from_name(name: str) -> datetime | None:
-    position = 0
-    while match := _STAMP.search(name, position):
-        year, month, day, hour, minute = map(int, match.group("year", "month", "day", "hour", "minute"))
-        zone = _zone(*match.group("sign", "hours", "minutes")) if match["sign"] or match["utc"] else None
-        with suppress(ValueError):
-            if year in _YEARS:
-                return datetime(year, month, day, hour, minute, int(match["second"] or 0), tzinfo=zone)
-        position = match.start() + 1
-    if match := _HEXADECIMAL.match(name):
-        start = datetime.fromtimestamp(int(match[0], 16), UTC)
-        return start if start.year in _HEXADECIMAL_YEARS else None
-    return None
-
-
-def _zone(sign: str | None, hours: str | None, minutes: str | None) -> timezone:
-    offset = timedelta(hours=int(hours or 0), minutes=int(minutes or 0))
-    return timezone(-offset if sign == "-" else offset)
+def _whole(family: list[Timed]) -> Timed | None:
+    """The file that the others were cut from, if it is among them."""
+    longest = max(family, key=lambda member: member.duration_s)
+    others = [member for member in family if member is not longest]
+    stem = longest.path.stem
+    are_named_after_it = all(other.path.stem != stem and stem in other.path.stem for other in others)
+    fit_in_it = len(others) > 1 and sum(other.duration_s for other in others) <= longest.duration_s + 1
+    is_longer = all(other.duration_s < longest.duration_s for other in others)
+    return longest if is_longer and (are_named_after_it or fit_in_it) else None

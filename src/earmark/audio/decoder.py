@@ -21,6 +21,8 @@ class Decoder(ABC):
     rate_hz: int
     channels: int
     claimed_frames: int  # by the header; 0 if it doesn't say
+    rough_frames: int  # the claim, or else a guess from the file's size
+    is_fingerprint_whole = False  # whether every fingerprint is of all the audio
     comment: str = ""
     seek_table: SeekTable | None = None
 
@@ -37,7 +39,12 @@ class Decoder(ABC):
         """Identify the audio, whatever its name and tags. Only `whole` is sure to tell two apart."""
 
     @abstractmethod
-    def close(self) -> None: ...
+    def end_at(self, frame: int) -> None:
+        """From now on, count and fingerprint only the audio before about this frame."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Release the decoder. The file stays open."""
 
 
 def finite(samples: Samples) -> Samples:

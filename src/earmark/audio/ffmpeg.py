@@ -1,6 +1,7 @@
 """Compressed and damaged files through FFmpeg. Time follows the stream's timestamps, as in a player."""
 
 import hashlib
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -20,21 +21,30 @@ _FORMATS = "aac,ac3,aiff,amr,ape,asf,au,avi,caf,eac3,flac,flv,matroska,mov,mp3,m
 # These have no timestamps, so the time at a byte is known only by counting the packets before it.
 _BARE_STREAMS = ("aac", "ac3", "amr", "eac3", "mp3")
 _SEEK_POINT_EVERY_S = 5
+_COUNTED_S = 600  # a place this early is found by counting packets, without the table of the whole file
 _RUN_UP_S = 1.0  # decoded and dropped before the start, so that the codec has settled
 _OGG_PAGE_BYTES = 65_307  # at most
 _GAP_S = 0.06  # a smaller jump in the timestamps is rounding; a larger one is lost audio
 
 
 class _Source:
-    """A file as FFmpeg expects it: a seek to where a damaged index points fails, but does not raise."""
+    """A file as FFmpeg expects it: a seek to where a damaged index points fails, but does not raise.
 
-    def __init__(self, file: BinaryIO) -> None:
-        self.read, self.tell, self._seek = file.read, file.tell, file.seek
+    With a `size`, the file seems to end there.
+    """
+
+    def __init__(self, file: BinaryIO, size: int | None) -> None:
+        self._file, self._size, self.tell = file, size, file.tell
         file.seek(0)
+
+    def read(self, count: int) -> bytes:
+        return self._file.read(count if self._size is None else max(0, min(count, self._size - self.tell())))
 
     def seek(self, offset: int, whence: int) -> int:
         try:
-            return self._seek(offset, whence)
+            if whence == os.SEEK_END and self._size is not None:
+                return self._file.seek(self._size + offset)
+            return self._file.seek(offset, whence)
         except OSError:
             return -1
 
@@ -46,10 +56,21 @@ class _Scan(NamedTuple):
 
 
 class FfmpegDecoder(Decoder):
+    """`runs_on` reads a WAV file past the length in its header. `size` reads only that many bytes."""
+
+    is_fingerprint_whole = True
+
     def __init__(
-        self, path: Path, file: BinaryIO, *, runs_on: bool = False, seek_table: SeekTable | None = None
+        self,
+        path: Path,
+        file: BinaryIO,
+        *,
+        runs_on: bool = False,
+        seek_table: SeekTable | None = None,
+        size: int | None = None,
     ) -> None:
-        self.path, self._file, self.seek_table = path, file, seek_table
+        self.path, self._file, self.seek_table, self._size = path, file, seek_table, size
+        self._end_frame = sys.maxsize
         self._options = {"format_whitelist": _FORMATS, "ignore_length": str(int(runs_on))}
         self._open()
         stream = self._stream
@@ -60,7 +81,9 @@ class FfmpegDecoder(Decoder):
         self._bare = self._container.format.name in _BARE_STREAMS
         # A bare stream's length is a guess from its bit rate, unless an encoder's header set its start.
         guessed = runs_on or (self._bare and not self._origin)
+        whole_s = (self._container.duration or 0) / av.time_base
         self.claimed_frames = 0 if guessed else round((stream.duration or 0) * self._frames_per_tick)
+        self.rough_frames = self.claimed_frames or round(whole_s * self.rate_hz)
 
     def blocks(self, start: int, stop: int) -> Iterator[Samples]:
         position = start
@@ -76,10 +99,13 @@ class FfmpegDecoder(Decoder):
     def count_frames(self) -> int:
         last = self._scan.last_packet_frame
         for start in (last, max(0, last - 60 * self.rate_hz), 0):  # the last packets may not decode
-            end = max((first + len(block) for first, block in self._placed_blocks(start)), default=0)
-            if end > 0:
-                return end
+            placed = self._placed_blocks(start, self._end_frame)
+            if (end := max((first + len(block) for first, block in placed), default=0)) > 0:
+                return min(end, self._end_frame)
         return 0
+
+    def end_at(self, frame: int) -> None:
+        self._end_frame = frame
 
     def fingerprint(self, *, whole: bool = False) -> str:
         # Of the packets, because a lossy decoder's last bits differ from one machine to another.
@@ -89,7 +115,7 @@ class FfmpegDecoder(Decoder):
         self._container.close()
 
     def _open(self) -> None:
-        source: Any = _Source(self._file)
+        source: Any = _Source(self._file, self._size)
         try:
             self._container: Any = av.open(source, "r", options=self._options)
         except (av.FFmpegError, ValueError) as error:
@@ -125,7 +151,10 @@ class FfmpegDecoder(Decoder):
         digest, last, points = hashlib.sha256(), self._origin, []
         step = _SEEK_POINT_EVERY_S * self.rate_hz / self._frames_per_tick
         next_point = step if self._bare else np.inf
+        end = self._origin + self._end_frame / self._frames_per_tick
         for packet in self._packets():
+            if (packet.pts or 0) >= end:
+                break
             digest.update(packet)
             last = packet.pts or last
             if last >= next_point and packet.pos:
@@ -174,6 +203,8 @@ class FfmpegDecoder(Decoder):
                 timestamp += packet.duration or 0
                 yield packet
 
+        if self.seek_table is None and self._frame_at(target) < _COUNTED_S * self.rate_hz:
+            return None
         table = self._scan.seek_table if self.seek_table is None else self.seek_table
         if passed := np.searchsorted(table[:, 0], target, "right"):
             timestamp, offset = table[passed - 1].tolist()

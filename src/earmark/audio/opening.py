@@ -19,6 +19,7 @@ RATES_HZ = (50, 5_000_000)
 
 @contextmanager
 def open_audio(path: Path, seek_table: SeekTable | None = None) -> Iterator[tuple[Decoder, Riff]]:
+    """Give a decoder, and what the chunks say if it is a WAV file. Raises `AudioError`."""
     with blaming(path):
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):

@@ -9,6 +9,8 @@ import soxr
 
 from earmark.audio.decoder import Decoder, Samples
 from earmark.audio.errors import AudioError
+from earmark.audio.faults import Meter
+from earmark.audio.mixing import averaged, frames_to_mix
 from earmark.audio.opening import open_audio
 from earmark.audio.seek_tables import load_seek_table, save_seek_table
 from earmark.files import StrPath
@@ -28,7 +30,7 @@ def read(
 ) -> tuple[Samples, int]:
     """Give mono samples, fewer if the file ends first, and the rate at which to play them at `speed`.
 
-    Times are real seconds. Channels count from 1, and are averaged if none is chosen. `cache` is a
+    Times are seconds in the file. Channels count from 1, and are averaged if none is chosen. `cache` is a
     folder that remembers where each moment of a long MP3 lies.
     """
     path = Path(path)
@@ -42,10 +44,16 @@ def read(
 
 
 def read_from(
-    decoder: Decoder, start_s: float, end_s: float | None, *, rate_hz: int, channel: int | None, speed: float
+    decoder: Decoder,
+    start_s: float,
+    end_s: float | None,
+    *,
+    rate_hz: int,
+    channel: int | None,
+    speed: float,
+    meter: Meter | None = None,
 ) -> Samples:
-    if channel is not None and not 1 <= channel <= decoder.channels:
-        raise AudioError(decoder.path, f"it has no channel {channel}, only {decoder.channels}")
+    """As `read`, from an open recording. A `meter` is shown the samples at the file's own rate."""
     start_s = max(0.0, start_s)
     heard_hz = decoder.rate_hz * speed
     margin = 0 if heard_hz == rate_hz else round(_MARGIN_S * max(1, speed) * decoder.rate_hz)
@@ -53,26 +61,46 @@ def read_from(
     length = sys.maxsize // 2 if end_s is None else max(0, round((end_s - start_s) / speed * rate_hz))
     stop = start + round(length * heard_hz / rate_hz)
     first = max(0, start - margin)
-    blocks: Iterable[Samples] = (_mono(block, channel) for block in decoder.blocks(first, stop + margin))
-    if heard_hz != rate_hz:
-        blocks = _resampled(blocks, heard_hz, rate_hz)
+    resampler, pieces = Resampler(heard_hz, rate_hz), []
+    for position, block in mono_blocks(decoder, first, stop + margin + 1, channel):
+        if meter:
+            meter.add(block, position)
+        pieces.append(resampler.push(block))
     skip = round((start - first) * rate_hz / heard_hz)
-    return np.concatenate([np.empty(0, np.float32), *blocks])[skip : skip + length]
+    return np.concatenate([*pieces, resampler.finish()])[skip : skip + length]
 
 
-def _mono(block: Samples, channel: int | None) -> Samples:
-    channels = block.shape[1]
-    if channel or channels == 1:
-        return np.ascontiguousarray(block[:, (channel or 1) - 1])
-    total: Samples = block[:, 0] + block[:, 1]  # far quicker than a mean along a short axis
-    for other in range(2, channels):
-        total += block[:, other]
-    total /= channels
-    return total
+def mono_blocks(
+    decoder: Decoder, start: int, stop: int, channel: int | None
+) -> Iterator[tuple[int, Samples]]:
+    """One channel's samples from frame `start` to `stop`, in blocks, each with its first frame."""
+    if channel is not None and not 1 <= channel <= decoder.channels:
+        raise AudioError(decoder.path, f"it has no channel {channel}, only {decoder.channels}")
+    is_mixed = channel is None and decoder.channels > 1
+    position, last = frames_to_mix(start, stop, decoder.rate_hz) if is_mixed else (start, stop)
+    for block in mono(decoder.blocks(position, last), decoder.rate_hz, decoder.channels, channel):
+        if len(wanted := block[max(0, start - position) : max(0, stop - position)]):
+            yield max(start, position), wanted
+        position += len(block)
 
 
-def _resampled(blocks: Iterable[Samples], from_hz: float, to_hz: float) -> Iterator[Samples]:
-    stream = soxr.ResampleStream(from_hz, to_hz, 1, "float32", "HQ")
-    for block in blocks:
-        yield stream.resample_chunk(block)
-    yield stream.resample_chunk(np.empty(0, np.float32), last=True)
+def mono(blocks: Iterable[Samples], rate_hz: int, channels: int, channel: int | None) -> Iterator[Samples]:
+    """Blocks of frames by channels as one channel: the chosen one, from 1, or else their average."""
+    if channel is None and channels > 1:
+        return averaged(blocks, rate_hz)
+    return (np.ascontiguousarray(block[:, (channel or 1) - 1]) for block in blocks)
+
+
+class Resampler:
+    """Changes the rate of mono samples block by block. Between equal rates it changes nothing."""
+
+    def __init__(self, from_hz: float, to_hz: float) -> None:
+        self._stream = None if from_hz == to_hz else soxr.ResampleStream(from_hz, to_hz, 1, "float32", "HQ")
+
+    def push(self, block: Samples, *, last: bool = False) -> Samples:
+        """The samples that are ready once this block is in."""
+        return block if self._stream is None else self._stream.resample_chunk(block, last=last)
+
+    def finish(self) -> Samples:
+        """The samples that were still held back."""
+        return self.push(np.empty(0, np.float32), last=True)

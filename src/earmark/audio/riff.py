@@ -1,23 +1,26 @@
-"""What a WAV file's chunks say that decoders don't: whether its length is true, and its GUANO text."""
+"""What a WAV file's chunks say that decoders don't: whether its length is true, and its metadata."""
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import BinaryIO, Literal
 
 _MAX_CHUNKS = 1000
-_MAX_TEXT_BYTES = 1 << 16
+_METADATA = (b"guan", b"wamd", b"bext")
+_MAX_METADATA_BYTES = 1 << 16
 _UNKNOWN_SIZE = range(0x7FFF0000, 0x80000000), range(0xFFFF0000, 1 << 32)  # written by programs that stream
 _CHUNK_NAME = re.compile(rb"[A-Za-z0-9_][ -~]{3}")
 
 
 @dataclass
 class Riff:
+    """What the chunks of a WAV file say."""
+
     declared_bytes: int = 0  # of audio, by the header; 0 if it doesn't say
     present_bytes: int = 0  # from the start of the audio to the end of the file
     runs_on: bool = False  # the audio goes on past its declared end
     overruns: bool = False  # a chunk before the audio claims more than the file holds
-    guano: str = ""
+    metadata: dict[bytes, bytes] = field(default_factory=dict)  # by the name of its chunk
 
 
 def read_riff(file: BinaryIO) -> Riff:
@@ -47,8 +50,8 @@ def read_riff(file: BinaryIO) -> Riff:
         position += 8
         if name == b"ds64":
             long_size = int.from_bytes(file.read(16)[8:], order)
-        elif name == b"guan":
-            riff.guano = file.read(min(size, _MAX_TEXT_BYTES)).decode(errors="replace")
+        elif name in _METADATA:
+            riff.metadata[name] = file.read(min(size, _MAX_METADATA_BYTES))
         elif name == b"data" and not riff.present_bytes:
             size = size if long_size is None else long_size
             riff.present_bytes = file_size - position
@@ -68,5 +71,5 @@ def read_riff(file: BinaryIO) -> Riff:
 
 def _is_more_audio(after: bytes) -> bool:
     """Tell samples from a tag, a cut-off chunk, or the zeros of space set aside."""
-    other = (b"ID3", b"id3", b"TAG", b"APETAGEX", b"LIST", b"iXML", b"guan")
+    other = (b"ID3", b"id3", b"TAG", b"APETAGEX", b"LIST", b"iXML", *_METADATA)
     return len(after) == 4096 and any(after[:512]) and not after.lstrip(b"\0").startswith(other)

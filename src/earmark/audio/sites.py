@@ -1,66 +1,86 @@
 """Tell where recorders stood from the folders that their files are in."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
+from datetime import date
 from pathlib import PurePath
 
-_MONTH = (
-    "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
-    "|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
-)
-_YEAR, _DAY, _GAP = r"(?:19[7-9]|20[0-6])\d", r"(?:0?[1-9]|[12]\d|3[01])", "[-_., ]{0,2}"
-_TIME = r"(?:[-_T ]?\d\d(?:[-_.:]?\d\d){0,2})?"
-_YEAR_FIRST = rf"{_YEAR}(?:{_GAP}(?:0?[1-9]|1[0-2]|{_MONTH})(?:{_GAP}{_DAY}{_TIME})?)?"
-_YEAR_LAST = rf"\d\d?[-_. ]\d\d?[-_. ](?:{_YEAR}|\d\d)|[0-3]\d[0-3]\d{_YEAR}|[0-3]\d[01]\d[0-3]\d"
-_IN_WORDS = rf"(?:\d\d?{_GAP})?{_MONTH}(?:{_GAP}\d\d?)?(?:{_GAP}{_YEAR})?"
-_ONE_DATE = f"(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_IN_WORDS})"
-_DATE = re.compile(f"{_ONE_DATE}(?:(?:[-_ ]{{1,3}}|[-_ ]to[-_ ]){_ONE_DATE})?", re.IGNORECASE)
-_BELOW_A_YEAR = (re.compile("0?[1-9]|1[0-2]"), re.compile(_DAY))  # as in 2024/05/31
+from earmark.audio.folder_names import Names, place_names
 
 
-def sites_of(folders: Iterable[PurePath]) -> dict[PurePath, str | None]:
+def sites_of(
+    folders: Iterable[PurePath],
+    *,
+    dates: Mapping[PurePath, Collection[date]] | None = None,
+    settled: Mapping[PurePath, str] | None = None,
+) -> dict[PurePath, str | None]:
     """Each folder's site: its name at the first level that differs between folders and isn't a date.
+
+    `dates` has the days on which each folder's recordings began, which tell numbered sites from dates.
+    `settled` has the sites that some folders were given before. They stay, and new folders follow them.
 
     >>> list(sites_of([PurePath("survey/2024/pond/Data"), PurePath("survey/2025/ridge/Data")]).values())
     ['pond', 'ridge']
     """
-    paths = {folder: folder.parts[bool(folder.anchor) :] for folder in folders}
-    levels = _undated(set(paths.values()))
-    depth = max(map(len, levels.values()), default=0)
+    parts = {folder: folder.parts[bool(folder.anchor) :] for folder in folders}
+    days = {parts[folder]: each for folder, each in (dates or {}).items() if folder in parts}
+    places = place_names(set(parts.values()), days)
+    paths = {folder: places[names] for folder, names in parts.items()}
+    # A site is no longer settled once its folder has been renamed.
+    kept = {paths[folder]: site for folder, site in (settled or {}).items() if site in paths.get(folder, ())}
+    new = set(paths.values()) - kept.keys()
+    sites = {**kept, **(_following(kept, new) if kept else _at_first_difference(new))}
+    return {folder: sites[path] for folder, path in paths.items()}
+
+
+def _at_first_difference(paths: Collection[Names]) -> dict[Names, str | None]:
+    depth = max(map(len, paths), default=0)
     # A stray file above the sites' folders is no reason to stop there, unless nothing else differs.
     for ignored in ({None}, set()):
         for level in range(depth):
-            names = {parts: kept[level] if level < len(kept) else None for parts, kept in levels.items()}
+            names = {path: path[level] if level < len(path) else None for path in paths}
             if len(set(names.values()) - ignored) > 1:
-                return {folder: names[parts] for folder, parts in paths.items()}
+                return names
     return dict.fromkeys(paths)
 
 
-def _undated(paths: set[tuple[str, ...]]) -> dict[tuple[str, ...], list[str]]:
-    """Leave out the dates. A bare number is one only if the numbers beside it could be dates too."""
-    numbers: dict[tuple[str, ...], set[str]] = {}
-    for parts in paths:
-        for depth, name in enumerate(parts):
-            if name.isdigit():
-                numbers.setdefault(parts[:depth], set()).add(name)
-    dated = {above for above, names in numbers.items() if _are_dates(names, above)}
-    return {
-        parts: [
-            name
-            for depth, name in enumerate(parts)
-            if not (parts[:depth] in dated if name.isdigit() else _DATE.fullmatch(name))
-        ]
-        for parts in paths
-    }
+def _following(settled: Mapping[Names, str], new: Collection[Names]) -> dict[Names, str | None]:
+    """Name new folders' sites at the level where the settled sites are."""
+    site_folders = _site_folders(settled)
+    known = set(settled.values())
+    parents = {folder[:-1] for folder in site_folders}
+    above = {folder[:depth] for folder in site_folders for depth in range(len(folder))}
+    # A known site's name under another folder is that site again, as in spring/pond and autumn/pond.
+    for path in new:
+        if _site_within(path, set(), site_folders) is None:
+            level = _level_of_known_site(path, known, parents, above)
+            parents |= {path[:level]} if level is not None else set()
+    sites = {path: _site_within(path, parents, site_folders) for path in new}
+    elsewhere = [path for path, site in sites.items() if site is None and path not in above]
+    for path, site in _at_first_difference(elsewhere).items():
+        sites[path] = site or (path[-1] if path else None)
+    return sites
 
 
-def _are_dates(numbers: set[str], above: tuple[str, ...]) -> bool:
-    pattern = _DATE
-    for back, finer in enumerate(_BELOW_A_YEAR, 1):
-        if len(above) >= back and re.fullmatch(_YEAR, above[-back]) and (back == 1 or _is_month(above[-1])):
-            pattern = finer
-    return all(pattern.fullmatch(name) or _DATE.fullmatch(name) for name in numbers)
+def _site_folders(settled: Mapping[Names, str]) -> set[Names]:
+    """The path of each site's own folder. A name may also occur higher up, in the part that all share."""
+    shared = 0
+    while all(site in path[shared + 1 :] for path, site in settled.items()):
+        shared += 1
+    return {path[: path.index(site, shared) + 1] for path, site in settled.items()}
 
 
-def _is_month(name: str) -> bool:
-    return bool(_BELOW_A_YEAR[0].fullmatch(name) or re.fullmatch(_MONTH, name, re.IGNORECASE))
+def _level_of_known_site(path: Names, known: set[str], parents: set[Names], above: set[Names]) -> int | None:
+    # Numbers recur at every level, so below a new site's folder they prove nothing.
+    is_below_sites = any(path[:depth] in parents for depth in range(len(path)))
+    for level, name in enumerate(path):
+        if name in known and path[: level + 1] not in above and not (is_below_sites and name.isdigit()):
+            return level
+    return None
+
+
+def _site_within(path: Names, parents: set[Names], site_folders: set[Names]) -> str | None:
+    """The site's own folder that a path is in, or else its folder just below the deepest of `parents`."""
+    levels = range(len(path))
+    inside = [level for level in levels if path[: level + 1] in site_folders]
+    beside = [level for level in levels if path[:level] in parents]
+    return path[(inside or beside)[-1]] if inside or beside else None

@@ -31,7 +31,7 @@ class SndfileDecoder(Decoder):
         self._sound = sound = soundfile.SoundFile(source, closefd=False)
         self.rate_hz, self.channels, self.comment = sound.samplerate, sound.channels, sound.comment
         self._frames: int = sound.frames
-        self.claimed_frames = self._frames
+        self.claimed_frames = self.rough_frames = self._frames
         try:
             if not sound.seekable() or sound.subtype.startswith("MPEG"):
                 raise soundfile.SoundFileError
@@ -63,6 +63,9 @@ class SndfileDecoder(Decoder):
 
     def count_frames(self) -> int:
         return self._frames
+
+    def end_at(self, frame: int) -> None:
+        self._frames = min(self._frames, frame)
 
     def fingerprint(self, *, whole: bool = False) -> str:
         digest = hashlib.sha256(f"{self._frames} {self.rate_hz} {self.channels}".encode())

@@ -12,11 +12,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from earmark.audio.bandwidth import Band
 from earmark.audio.decoder import Samples, SeekTable
 from earmark.audio.errors import AudioError
+from earmark.audio.faults import Meter
 from earmark.audio.opening import open_audio
 from earmark.audio.probing import AudioInfo
-from earmark.audio.reading import read_from
+from earmark.audio.reading import mono_blocks, read_from
 from earmark.audio.windowing import DEFAULT_WINDOW_S, Windowing
 
 # In seconds as the embedder hears them.
@@ -28,14 +30,23 @@ _SLACK_S = 0.25  # by which decoding after a seek may fall short of the length t
 
 @dataclass(frozen=True)
 class Stretch:
+    """Some consecutive windows of a recording."""
+
     path: Path
     duration_s: float  # of the whole recording
-    windowing: Windowing
+    rate_hz: int  # the file's own
+    windowing: Windowing  # in the file's own seconds
     windows: range
     seek_table: SeekTable | None = None
 
     @property
+    def heard_rate_hz(self) -> float:
+        """The file's rate after the change of speed."""
+        return self.rate_hz * self.windowing.speed
+
+    @property
     def is_last(self) -> bool:
+        """Whether the recording ends with these windows."""
         return bool(self.windows.stop == self.windowing.count(self.duration_s))
 
     @property
@@ -49,14 +60,36 @@ class Stretch:
         window_s = self.windowing.window_s or self.duration_s
         return len(self.windows) * window_s / self.windowing.speed
 
-    def read(self, rate_hz: int) -> tuple[Samples, NDArray[np.int64], int]:
-        """Give the samples, where each window starts in them, and the windows' length."""
+    def bounds(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The windows' starts and ends, in seconds."""
+        return self.windowing.bounds(np.array(self.windows), self.duration_s)
+
+    def meter(self) -> Meter:
+        """A new meter for these windows, to give to `read` or `measure`."""
+        starts, stops = (np.round(times_s * self.rate_hz).astype(np.int64) for times_s in self.bounds())
+        return Meter(starts, stops)
+
+    def measure(self, meter: Meter) -> None:
+        """Show the samples to a meter, which is quicker than `read` as nothing is resampled."""
+        starts_s, ends_s = self.bounds()
+        start, stop = round(starts_s[0] * self.rate_hz), round(ends_s[-1] * self.rate_hz)
+        with open_audio(self.path, self.seek_table) as (decoder, _):
+            for first, block in mono_blocks(decoder, start, stop, self.windowing.channel):
+                meter.add(block, first)
+
+    def read(
+        self, rate_hz: int, *, band: Band | None = None, meter: Meter | None = None
+    ) -> tuple[Samples, NDArray[np.int64], int]:
+        """Give the samples, where each window starts in them, and the windows' length.
+
+        With a `band`, the windows are matched to it. A `meter` is shown the file's own samples.
+        """
         windowing, speed = self.windowing, self.windowing.speed
-        starts_s, ends_s = windowing.bounds(np.array(self.windows), self.duration_s)
+        starts_s, ends_s = self.bounds()
         start_s, end_s = float(starts_s[0]), float(ends_s[-1])
         with open_audio(self.path, self.seek_table) as (decoder, _):
             samples = read_from(
-                decoder, start_s, end_s, rate_hz=rate_hz, channel=windowing.channel, speed=speed
+                decoder, start_s, end_s, rate_hz=rate_hz, channel=windowing.channel, speed=speed, meter=meter
             )
         if len(samples) / rate_hz * speed < end_s - start_s - _SLACK_S * max(1, speed):
             raise AudioError(self.path, f"it changed while being read, or is damaged after {start_s:.0f} s")
@@ -66,11 +99,15 @@ class Stretch:
             samples = np.resize(samples, length)  # repeated, never padded with silence
         starts = np.round((starts_s - start_s) / speed * rate_hz).astype(np.int64)
         starts = np.minimum(starts, len(samples) - length)
+        if band and not band.suits(self.heard_rate_hz):
+            windows = [band.match(samples[start:][:length], rate_hz, self.heard_rate_hz) for start in starts]
+            return np.concatenate(windows), length * np.arange(len(starts)), length
         return samples, starts, length
 
 
 def stretches(path: Path, info: AudioInfo, windowing: Windowing) -> Iterator[Stretch]:
     """Cover a recording. A long file that is one window comes as equal pieces, to be averaged."""
+    windowing = windowing.for_file(info.expansion)
     if windowing.window_s is None:
         pieces = math.ceil(info.duration_s / windowing.speed / _WHOLE_FILE_PIECE_S)
         if pieces > 1:
@@ -82,7 +119,5 @@ def stretches(path: Path, info: AudioInfo, windowing: Windowing) -> Iterator[Str
         most = min(stretch_s / windowing.hop_s, _STRETCH_WINDOWS_S / windowing.window_s) * windowing.speed
         step = max(1, round(most))
     for first in range(0, count, step):
-        stretch = Stretch(path, info.duration_s, windowing, range(first, min(first + step, count)))
-        if info.seek_table is not None:
-            stretch = replace(stretch, seek_table=info.seek_table)
-        yield stretch
+        windows = range(first, min(first + step, count))
+        yield Stretch(path, info.duration_s, info.rate_hz, windowing, windows, info.seek_table)

@@ -1,4 +1,4 @@
-"""Where a recording's windows lie, in real seconds."""
+"""Where a recording's windows lie."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -48,6 +48,21 @@ class Windowing:
         _check("window", self.window_s, WINDOWS_S, self.speed, unit)
         _check("hop", self.hop_s, HOPS_S, self.speed, unit)
 
+    def for_file(self, expansion: float) -> "Windowing":
+        """This windowing in the seconds of a file that is stored `expansion` times slower than life.
+
+        Such a file is slowed only by what is left to do. Where nothing is slowed, it is taken as it is.
+
+        >>> Windowing(0.2, speed=0.1).for_file(10)
+        Windowing(window_s=2.0, hop_s=2.0, channel=None, speed=1.0)
+        """
+        if expansion == 1 or self.speed >= 1:
+            return self
+        window_s, hop_s = (
+            time and round(time * expansion, _DECIMALS) for time in (self.window_s, self.hop_s)
+        )
+        return Windowing(window_s, hop_s, self.channel, round(self.speed * expansion, _DECIMALS))
+
     def count(self, duration_s: ArrayLike) -> Any:
         """The number of windows in a recording: an int, or an array for an array of durations."""
         duration = np.asarray(duration_s, np.float64)
@@ -56,13 +71,18 @@ class Windowing:
         beyond_first = np.maximum(0, duration - self.window_s - 10**-_DECIMALS)
         return _plain(1 + np.ceil(beyond_first / self.hop_s).astype(np.int64))
 
-    def bounds(self, index: ArrayLike, duration_s: ArrayLike) -> tuple[Any, Any]:
-        """The start and end of a window: floats, or arrays where either argument is one."""
+    def bounds(self, index: ArrayLike, duration_s: ArrayLike, expansion: ArrayLike = 1.0) -> tuple[Any, Any]:
+        """The start and end of a window: floats, or arrays where any argument is one.
+
+        `expansion` is for windows of many files at once, and does what `for_file` does for one.
+        """
         index, duration = np.broadcast_arrays(np.asarray(index), np.asarray(duration_s, np.float64))
         if self.window_s is None or self.hop_s is None:
             return _plain(np.zeros(duration.shape)), _plain(duration.copy())
-        start = np.minimum(index * self.hop_s, np.maximum(0, duration - self.window_s))
-        end = np.minimum(np.round(start + self.window_s, _DECIMALS), duration)
+        scale = np.asarray(expansion, np.float64) if self.speed < 1 else 1.0
+        window_s, hop_s = self.window_s * scale, self.hop_s * scale
+        start = np.minimum(index * hop_s, np.maximum(0, duration - window_s))
+        end = np.minimum(np.round(start + window_s, _DECIMALS), duration)
         return _plain(np.round(start, _DECIMALS)), _plain(end)
 
 

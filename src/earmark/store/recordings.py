@@ -1,10 +1,14 @@
 """What the project knows of each recording, and of the files that it had to skip."""
 
+import json
 import os
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from earmark.errors import EarmarkError
 from earmark.files import common_parent
@@ -14,8 +18,20 @@ from earmark.store.database import Database, State
 # "example": a sound from outside the pool, whose path is kept relative to the project's folder.
 Standing = Literal["current", "replaced", "example"]
 
+_SLACK_S = 1e-5  # the rounding of times
+
+
+class FaultSpan(NamedTuple):
+    """A part of a recording in which little or nothing could be heard."""
+
+    start_s: float
+    end_s: float
+    kind: str  # "silence", "flat line" or "clipping"
+
 
 class Recording(NamedTuple):
+    """A file of audio. Its times and its rate are the file's own, even if it is stored slowed."""
+
     path: Path
     size: int
     mtime_ns: int
@@ -33,10 +49,42 @@ class Recording(NamedTuple):
     windows: int = 0
     id: int = 0  # 0 until it is stored
     file: str = ""  # the path below the indexed folders' common parent
+    expansion: float = 1.0  # how many times slower than life it is stored
+    calibration_db: float | None = None  # added to a level in dB full scale, gives sound pressure
+    faults: str | None = None  # `fault_spans` as JSON; None until they are measured
 
     def clock_at(self, offset_s: float) -> datetime | None:
         """The clock time this far into the recording, if its start is known."""
-        return datetime.fromisoformat(self.clock) + timedelta(seconds=offset_s) if self.clock else None
+        if self.clock is None:
+            return None
+        return datetime.fromisoformat(self.clock) + timedelta(seconds=offset_s / self.expansion)
+
+    def fault_spans(self) -> list[FaultSpan]:
+        """The parts with silence, a flat line or heavy clipping, in order. They do not overlap."""
+        return [FaultSpan(*span) for span in json.loads(self.faults or "[]")]
+
+    def heard_spans(self) -> list[tuple[float, float]]:
+        """The start and end of each part that has no fault: the recording's share of the survey effort."""
+        spans = self.fault_spans()
+        starts_s = [0.0, *(span.end_s for span in spans)]
+        ends_s = [*(span.start_s for span in spans), self.duration_s]
+        return [(start, end) for start, end in zip(starts_s, ends_s, strict=True) if end - start > _SLACK_S]
+
+    @property
+    def heard_s(self) -> float:
+        """The summed length of `heard_spans`."""
+        return sum(end_s - start_s for start_s, end_s in self.heard_spans())
+
+    def is_dead(self, starts_s: ArrayLike, ends_s: ArrayLike) -> NDArray[np.bool_]:
+        """Which of these windows lie wholly in silence or a flat line, and so can hold no event."""
+        dead = np.array([span[:2] for span in self.fault_spans() if span.kind != "clipping"]).reshape(-1, 2)
+        lengths_s = dead[:, 1] - dead[:, 0]
+        dead_before_s = np.cumsum(np.column_stack([np.zeros(len(dead)), lengths_s]))
+        starts_s, ends_s = np.asarray(starts_s, float), np.asarray(ends_s, float)
+        if not len(dead):
+            return np.zeros(starts_s.shape, bool)
+        at_starts, at_ends = (np.interp(times, dead.ravel(), dead_before_s) for times in (starts_s, ends_s))
+        return np.asarray(at_ends - at_starts >= ends_s - starts_s - _SLACK_S)
 
 
 class Skipped(NamedTuple):
@@ -53,7 +101,7 @@ class Totals(NamedTuple):
 
 
 _DESCRIPTION = Recording._fields[: Recording._fields.index("first_row")]
-_COLUMNS = ", ".join(Recording._fields[:-1])
+_COLUMNS = ", ".join(Recording._fields[: Recording._fields.index("file")])
 _MATCHES = "first_row NOT NULL AND instr(lower(CAST(path AS TEXT)), lower(?))"
 
 
@@ -164,7 +212,8 @@ class Recordings:
         rows: list[Any] = self._database.rows(f"SELECT {_COLUMNS} FROM recordings WHERE {where}", *values)
         home = self._database.path.parent
         return [
-            Recording._make((home / os.fsdecode(row[0]), *row[1:], _below(parent, row[0]))) for row in rows
+            Recording(home / os.fsdecode(row[0]), *row[1:])._replace(file=_below(parent, row[0]))
+            for row in rows
         ]
 
 
