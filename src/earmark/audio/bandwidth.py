@@ -25,7 +25,7 @@ class Band(NamedTuple):
 
     def suits(self, heard_rate_hz: float) -> bool:
         """Whether audio of this rate already holds this band, and no more that the embedder would hear."""
-        return abs(min(heard_rate_hz / 2, self.top_hz) - self.taught_hz) < 1
+        return abs(min(heard_rate_hz / 2, self.top_hz) - min(self.taught_hz, self.top_hz)) < 1
 
     def match(self, window: Samples, rate_hz: int, heard_rate_hz: float) -> Samples:
         """A window as a recorder with this band would have made it.
@@ -35,7 +35,7 @@ class Band(NamedTuple):
         """
         if self.suits(heard_rate_hz):
             return window
-        if heard_rate_hz / 2 > self.taught_hz:
+        if heard_rate_hz / 2 > min(self.taught_hz, self.top_hz):
             narrow = soxr.resample(np.pad(window, _FRAME, "reflect"), rate_hz, 2 * self.taught_hz)
             filtered: Samples = soxr.resample(narrow, 2 * self.taught_hz, rate_hz)
             return filtered[_FRAME : _FRAME + len(window)]
