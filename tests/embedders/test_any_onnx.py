@@ -1,5 +1,9 @@
+import pickle
+
 import numpy as np
+import onnx
 import pytest
+from onnx import helper, numpy_helper
 
 from earmark.embedders import Session, choose, load
 from earmark.errors import EarmarkError, UsageError
@@ -39,3 +43,14 @@ def test_what_cannot_be_known_is_asked_for(onnx_file):
 def test_a_model_that_takes_spectrograms_is_refused(onnx_file):
     with pytest.raises(EarmarkError, match="not one waveform"):
         choose("onnx:rate_hz=16000", onnx_file(["batch", 96, 64]))
+
+
+def test_layers_that_the_vector_does_not_need_are_left_out(onnx_file, tmp_path):
+    model = onnx.load(onnx_file(["batch", 160_000], ["embedding"]))
+    model.graph.initializer.append(numpy_helper.from_array(np.ones((12, 100_000), np.float32), "species"))
+    model.graph.node.append(helper.make_node("MatMul", ["embedding", "species"], ["label"]))
+    model.graph.output.append(helper.make_tensor_value_info("label", onnx.TensorProto.FLOAT, None))
+    onnx.save(model, path := tmp_path / "with-head.onnx")
+    embedder = load(choose("perch", path)[0])
+    assert embedder.embed(WINDOW).shape == (1, 12)
+    assert len(pickle.dumps(embedder)) < path.stat().st_size / 100

@@ -1,8 +1,8 @@
 """What every embedder promises. A new one joins by a line in `WEIGHTS`, if it needs any."""
 
+import json
 import pickle
 import tracemalloc
-from dataclasses import replace
 
 import numpy as np
 import onnx
@@ -10,8 +10,7 @@ import pytest
 from safetensors.numpy import save_file
 
 from earmark import embedders
-from earmark.embedders.graph import Graph
-from earmark.embedders.whole_graph import take_apart
+from earmark.embedders.whole_graph import blueprints_in, layout
 from earmark.errors import UsageError
 
 RANDOM = np.random.default_rng(0)
@@ -60,8 +59,8 @@ WEIGHTS = {"whisper-tiny": whisper, "vggish": vggish, "cnn14": cnn14}
 @pytest.fixture(scope="module", params=sorted(embedders.MODELS.keys() - {"mn10"}))  # which is mn04's code
 def embedder(request, tmp_path_factory, onnx_file, save_checkpoint):
     name, weights = request.param, None
-    if name == "mn04":
-        weights = request.getfixturevalue("mn04_weights")
+    if name in ("mn04", "birdnet"):
+        weights = request.getfixturevalue(f"{name}_weights")
     elif name == "onnx":
         weights = onnx_file(sample_rate="8000")
     elif name == "perch":
@@ -69,7 +68,7 @@ def embedder(request, tmp_path_factory, onnx_file, save_checkpoint):
     elif embedders.MODELS[name].needs_weights:
         WEIGHTS[name](weights := tmp_path_factory.mktemp(name) / "weights", save_checkpoint)
     with pytest.MonkeyPatch.context() as patch:
-        if name in WEIGHTS:
+        if name in (*WEIGHTS, "birdnet"):
             patch.setattr("earmark.embedders.calibration.PROBES", 8)
         return embedders.load(embedders.choose(name, weights)[0])
 
@@ -91,7 +90,7 @@ def assert_same(ours, theirs, embedder):
 def test_each_window_has_its_own_vector_whatever_its_batch(embedder):
     windows = sound(embedder, 0.5, count=5)
     vectors = embedder.embed(windows)
-    assert (vectors.shape, vectors.dtype) == ((5, sum(embedder.depths)), np.float32)
+    assert (vectors.shape, vectors.dtype) == ((5, sum(embedder.parts)), np.float32)
     assert len(np.unique(vectors, axis=0)) == 5
     assert_same(np.concatenate([embedder.embed(window[None]) for window in windows]), vectors, embedder)
     assert embedder.embed(windows[:0]).shape == (0, embedder.width)
@@ -110,12 +109,14 @@ def test_broken_samples_give_finite_vectors_and_spoil_no_other(embedder):
 def test_a_window_too_short_is_repeated(embedder, length):
     window = sound(embedder, 1)[:, :length]
     assert_same(
-        embedder.embed(window), embedder.embed(np.resize(window, (1, embedder.min_samples))), embedder
+        embedder.embed(window),
+        embedder.embed(np.resize(window, (1, embedder.blueprints[0].min_samples))),
+        embedder,
     )
 
 
 def test_a_long_window_is_the_mean_of_its_pieces_in_bounded_memory(embedder):
-    pieces = sound(embedder, embedder.max_samples / embedder.rate_hz, count=3)
+    pieces = sound(embedder, embedder.blueprints[0].max_samples / embedder.rate_hz, count=3)
     expected = embedder.embed(pieces).mean(axis=0, keepdims=True)
     tracemalloc.start()
     vector = embedder.embed(pieces.reshape(1, -1))
@@ -143,9 +144,8 @@ def test_the_graph_alone_gives_the_same_vectors(embedder, seconds):
 
 
 def test_an_exported_graph_gives_the_embedder_back(embedder):
-    unchanged = Graph("same").input("vectors", ["windows", "width"]).model("same", ["windows", "width"])
-    front, network, _ = take_apart(embedder.graph(unchanged))
-    again = embedders.Embedder(embedder.spec, replace(embedder.blueprint, front=front, network=network))
+    saved = json.loads(json.dumps(layout(embedder.blueprints)))
+    again = embedders.Embedder(embedder.spec, blueprints_in(embedder.graph(), saved))
     assert_same(again.embed(window := sound(embedder, 1)), embedder.embed(window), embedder)
 
 

@@ -41,7 +41,7 @@ def torch(monkeypatch):
 def test_mn04_matches_the_publishers_outputs(shared, mn04_weights):
     reference = np.load(shared / "models/mn04-reference.npz")
     embedder = load("mn04", mn04_weights)
-    log_mel = embedders.Session(embedder.blueprint.front)(reference["waveform"])
+    log_mel = embedders.Session(embedder.blueprints[0].front)(reference["waveform"])
     vectors = embedder.embed(reference["waveform"])
     assert_matches((log_mel + 4.5) / 5, reference["log_mel"].reshape(log_mel.shape))
     assert_matches(vectors[:, :384], reference["features"])

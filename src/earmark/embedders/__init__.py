@@ -2,9 +2,9 @@
 
 from earmark.embedders.blueprint import Blueprint
 from earmark.embedders.catalogue import MODELS
-from earmark.embedders.choosing import WeightFiles, choose, upgrade_note
+from earmark.embedders.choosing import WeightFiles, choose, fetch, upgrade_note
+from earmark.embedders.embedder import Embedder
 from earmark.embedders.loading import load
-from earmark.embedders.runner import Embedder
 from earmark.embedders.runtime import Session, providers
 from earmark.embedders.spec import EmbedderSpec
 
@@ -16,6 +16,7 @@ __all__ = [
     "Session",
     "WeightFiles",
     "choose",
+    "fetch",
     "load",
     "providers",
     "upgrade_note",

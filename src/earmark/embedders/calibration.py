@@ -3,28 +3,29 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.embedders.runner import Embedder
+from earmark.embedders.runner import NetworkRunner
 from earmark.embedders.runtime import Floats
 
 PROBES = 64
 PROBE_S = 2.0
 
 
-def calibrate(embedder: Embedder) -> tuple[Floats, Floats]:
+def calibrate(runner: NetworkRunner) -> tuple[Floats, Floats]:
     """Each number's mean, and how far it strays from that.
 
     A number that the probes barely move may still move on real sounds, and would then swamp an 8-bit row,
-    so none has less than the usual spread at its depth.
+    so none has less than the usual spread of its part.
     """
     random = np.random.default_rng(0)
-    vectors = np.concatenate([embedder.embed(_probe(random, embedder.rate_hz)[None]) for _ in range(PROBES)])
+    probes = (_probe(random, runner.blueprint.rate_hz).astype(np.float32) for _ in range(PROBES))
+    vectors = np.concatenate([runner.embed(probe[None]) for probe in probes])
     centres = vectors.mean(axis=0)
     spreads = np.abs(vectors - centres).max(axis=0)
     if (vectors == vectors[0]).all():
         raise ValueError("it gives every sound the same vector")
-    for depth in np.split(spreads, np.cumsum(embedder.depths)[:-1]):
-        usual = np.median(depth[depth > 1e-4 * depth.max()]) if depth.any() else spreads.max()
-        depth.clip(usual, None, out=depth)
+    for part in np.split(spreads, np.cumsum(runner.blueprint.parts)[:-1]):
+        usual = np.median(part[part > 1e-4 * part.max()]) if part.any() else spreads.max()
+        part.clip(usual, None, out=part)
     return centres, spreads
 
 

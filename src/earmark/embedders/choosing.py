@@ -8,13 +8,16 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from earmark.embedders.catalogue import DEFAULTS, MODELS, Preset, look_up
-from earmark.embedders.downloads import DownloadError, checksum
-from earmark.embedders.loading import load
+from earmark.embedders.downloads import DownloadError, checksum, is_offline
+from earmark.embedders.embedder import Embedder
+from earmark.embedders.loading import announce, load
 from earmark.embedders.spec import JOIN, EmbedderSpec
 from earmark.errors import UsageError
 from earmark.files import StrPath
 
 WeightFiles: TypeAlias = StrPath | Sequence[StrPath] | None
+
+DEFAULT_REPLY_S = 6.0  # how long a default's server has to answer, before the next default is tried
 
 
 class _Wanted(NamedTuple):
@@ -32,7 +35,7 @@ class _Wanted(NamedTuple):
 def choose(
     name: str | None = None, weights: WeightFiles = None, *, present: EmbedderSpec | None = None
 ) -> tuple[EmbedderSpec, str | None]:
-    """The embedder to use, downloaded and built, and a note for the user if it is not the usual one.
+    """The embedder to use, downloaded and built, and any note for the user: its licence, or why this one.
 
     `name` may join several with `+`, and `weights` is then a file for each that needs one, in order.
     `present` is a project's embedder. Naming it again gives a spec equal to it, so its vectors stand.
@@ -49,8 +52,17 @@ def choose(
     if spec != present:  # every vector will be made again, so none need be of an earlier version
         versions = [member.version or member.preset.newest_version for member in wanted]
         spec = EmbedderSpec.of([replace(m, version=v) for m, v in zip(spec.members, versions, strict=True)])
-    _prepare(spec)
-    return spec, None
+    return spec, _prepare(spec).licence or None
+
+
+def fetch(embedder: str = DEFAULTS[0]) -> list[Path]:
+    """Download all that an embedder needs, so that it works with no network. Gives the weights' paths."""
+    spec, _ = choose(embedder)
+    downloads = [look_up(member.name)[0].published for member in spec.members]
+    paths = [download.fetch() for download in downloads if download]
+    for member in spec.members:
+        load(member).sound_names(download=True)
+    return paths
 
 
 def upgrade_note(spec: EmbedderSpec | None) -> str | None:
@@ -72,12 +84,25 @@ def upgrade_note(spec: EmbedderSpec | None) -> str | None:
 
 def _first_available() -> tuple[EmbedderSpec, str | None]:
     failures: list[str] = []
+    is_new = False
     for name in DEFAULTS:
+        published = MODELS[name].published
+        if published is None:
+            break
+        is_new = not published.path.exists()
+        if failures and is_new and not is_offline():
+            announce(
+                f"{failures[-1]}. Trying {name} in its place, a download of {published.megabytes} MB. "
+                f"To download nothing, stop and give --embedder {DEFAULTS[-1]}."
+            )
         try:
-            spec, _ = choose(name)
+            published.fetch(first_reply_s=DEFAULT_REPLY_S)
             break
         except DownloadError as error:
             failures.append(f"{name} could not be downloaded ({error.cause})")
+    spec, _ = choose(name)
+    if is_new:
+        _try_for_names(load(spec))
     if not failures:
         return spec, None
     return spec, (
@@ -98,7 +123,7 @@ def _name_of_weights(file: Path) -> str:
     for name, preset in MODELS.items():
         if preset.published and preset.published.sha256 == sha256:
             return name
-    return {".onnx": "onnx"}.get(file.suffix.lower(), DEFAULTS[0])
+    return {".onnx": "onnx", ".tflite": "birdnet", ".zip": "birdnet"}.get(file.suffix.lower(), DEFAULTS[0])
 
 
 def _parse(text: str) -> list[_Wanted]:
@@ -147,7 +172,9 @@ def _resolve(wanted: _Wanted, present: EmbedderSpec | None) -> EmbedderSpec:
     preset = wanted.preset
     version = wanted.version or (present.version if present else preset.newest_version)
     if wanted.weights:
-        return EmbedderSpec(wanted.name, str(wanted.weights), checksum(wanted.weights), version)
+        return EmbedderSpec(
+            wanted.name, str(wanted.weights), checksum(wanted.weights, preset.member), version
+        )
     if present:
         return replace(present, version=version)
     if preset.needs_weights and not preset.published:
@@ -155,11 +182,16 @@ def _resolve(wanted: _Wanted, present: EmbedderSpec | None) -> EmbedderSpec:
     return EmbedderSpec(wanted.name, None, preset.published.sha256 if preset.published else None, version)
 
 
-def _prepare(spec: EmbedderSpec) -> None:
+def _prepare(spec: EmbedderSpec) -> Embedder:
     """Download and build now, so that a fault shows before a project depends on the embedder."""
     downloads = [look_up(member.name)[0].published for member in spec.members if not member.weights]
     is_new = any(download and not download.path.exists() for download in downloads)
     embedder = load(spec)
     if is_new:
-        with suppress(DownloadError):  # only search by name needs them, and it tries again
-            embedder.sound_names(download=True)
+        _try_for_names(embedder)
+    return embedder
+
+
+def _try_for_names(embedder: Embedder) -> None:
+    with suppress(DownloadError):  # only search by name needs them, and it tries again
+        embedder.sound_names(download=True)

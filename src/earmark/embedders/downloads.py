@@ -1,19 +1,22 @@
-"""Fetch published files into the cache, checked against their SHA-256."""
+"""Published files, kept in the cache and checked against their SHA-256."""
 
 import hashlib
 import os
-import threading
-from collections.abc import Callable
-from concurrent.futures import Future
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 import platformdirs
 
 from earmark.errors import EarmarkError
 
-FIRST_REPLY_S = 6.0  # how long a server has to show that it is there
-STALL_S = 30.0
+HUB = "https://huggingface.co"
+FIRST_REPLY_S = 20.0  # how long a server has to show that it is there
+MAX_BYTES = 2**31
 
 
 class DownloadError(EarmarkError):
@@ -25,51 +28,88 @@ class DownloadError(EarmarkError):
 
 
 def cache_folder() -> Path:
+    """Where weights, and the graphs built from them, are kept: `$EARMARK_CACHE`, or the system's place."""
     folder = os.environ.get("EARMARK_CACHE") or platformdirs.user_cache_dir("earmark", appauthor=False)
     return Path(folder).expanduser().absolute()
 
 
-def checksum(path: Path) -> str:
+def is_offline() -> bool:
+    """Whether the user has forbidden downloads."""
+    return os.environ.get("HF_HUB_OFFLINE", "").lower() in {"1", "on", "true", "yes"}
+
+
+@contextmanager
+def opened(path: Path, member: str = "") -> Iterator[IO[bytes]]:
+    """The file at `path`, or its `member` where one is named and `path` is a ZIP archive."""
     try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        if member and ".zip" in path.name.lower():
+            with zipfile.ZipFile(path) as archive, archive.open(member) as file:
+                if archive.getinfo(member).file_size > MAX_BYTES:
+                    raise EarmarkError(f"{member} in {path} is larger than {MAX_BYTES >> 30} GB.")
+                yield file
+        else:
+            with path.open("rb") as file:
+                yield file
     except OSError as error:
         raise EarmarkError(f"Cannot read {path}: {error.strerror}. Check the file's path.") from error
+    except (KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+        raise EarmarkError(f"{path} is damaged, or does not hold {member}. Download it again.") from error
+
+
+def checksum(path: Path, member: str = "") -> str:
+    """The SHA-256 of a file, or of its `member` if it is a ZIP archive."""
+    digest = hashlib.sha256()
+    with opened(path, member) as file:
+        while block := file.read(2**20):
+            digest.update(block)
+    return digest.hexdigest()
 
 
 @dataclass(frozen=True)
 class Download:
-    """A file at a `url`, or in a repository on the Hugging Face Hub."""
+    """A file at a `url`, or at one revision of a repository on the Hugging Face Hub.
+
+    Where the file is an archive, `member` is the one in it that `sha256` belongs to.
+    """
 
     file: str
     sha256: str
     url: str = ""
     hub_repository: str = ""
+    hub_revision: str = ""
+    member: str = ""
+    megabytes: int = 0
 
     @property
     def path(self) -> Path:
+        """Its place in the cache."""
         return cache_folder() / "models" / self.hub_repository / self.file
 
     @property
     def address(self) -> str:
-        return self.url or f"https://huggingface.co/{self.hub_repository}/resolve/main/{self.file}"
+        """Where it is downloaded from."""
+        hub = (os.environ.get("HF_ENDPOINT") or HUB).rstrip("/")
+        return self.url or f"{hub}/{self.hub_repository}/resolve/{self.hub_revision}/{self.file}"
 
     def is_at(self, path: Path) -> bool:
-        return path.is_file() and checksum(path) == self.sha256
+        """Whether `path` holds a sound copy."""
+        try:
+            return path.is_file() and checksum(path, self.member) == self.sha256
+        except EarmarkError:
+            return False
 
-    def fetch(self) -> Path:
+    def fetch(self, *, first_reply_s: float | None = None) -> Path:
         """The file in the cache, downloaded first unless a sound copy is there."""
         if self.is_at(self.path):
             return self.path
+        from earmark.embedders.transfer import TransferError, transfer  # its libraries are slow to import
+
         try:
-            if os.environ.get("HF_HUB_OFFLINE", "").lower() in {"1", "on", "true", "yes"}:
-                raise ValueError("HF_HUB_OFFLINE is set")
-            (self._from_url if self.url else self._from_hub)()
-            if not self.is_at(self.path):
-                self.path.unlink()
-                raise ValueError("what arrived has the wrong checksum")
-        except Exception as error:  # two HTTP libraries, each with its own family of errors
-            cause = _in_plain_words(error)
+            if is_offline():
+                raise TransferError("HF_HUB_OFFLINE is set")
+            transfer(self.address, self.path, self.is_at, first_reply_s or FIRST_REPLY_S)
+        except TransferError as error:
+            cause = str(error)
             if self.path.is_file():
                 cause += ", and the copy in the cache has the wrong checksum"
             raise DownloadError(
@@ -78,47 +118,3 @@ class Download:
                 cause,
             ) from error
         return self.path
-
-    def _from_url(self) -> None:
-        import pooch
-        import requests
-
-        timeouts = (FIRST_REPLY_S, STALL_S)
-        _promptly(lambda: requests.head(self.url, timeout=timeouts))
-        self.path.unlink(missing_ok=True)
-        pooch.get_logger().setLevel("WARNING")
-        downloader = pooch.HTTPDownloader(progressbar=True, chunk_size=1 << 16, timeout=timeouts)
-        pooch.retrieve(self.url, None, self.file, self.path.parent, downloader=downloader)
-
-    def _from_hub(self) -> None:
-        from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
-
-        _promptly(lambda: get_hf_file_metadata(hf_hub_url(self.hub_repository, self.file)))
-        self.path.unlink(missing_ok=True)
-        hf_hub_download(self.hub_repository, self.file, local_dir=self.path.parent)
-
-
-def _promptly(request: Callable[[], object]) -> None:
-    """Make a small request under one deadline, whatever DNS, retries and a client's timeouts add up to."""
-    reply: Future[object] = Future()
-
-    def ask() -> None:
-        try:
-            reply.set_result(request())
-        except Exception as error:
-            reply.set_exception(error)
-
-    threading.Thread(target=ask, daemon=True).start()
-    reply.result(timeout=FIRST_REPLY_S)
-
-
-def _in_plain_words(error: Exception) -> str:
-    if status := getattr(getattr(error, "response", None), "status_code", None):
-        return f"the server answered with status {status}"
-    if "Timeout" in type(error).__name__:
-        return "the server did not answer"
-    if isinstance(error, OSError) and error.strerror:
-        return error.strerror
-    if type(error) is ValueError:
-        return str(error)
-    return f"the connection failed or was cut ({type(error).__name__})"

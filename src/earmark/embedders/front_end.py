@@ -57,7 +57,7 @@ class LogMel:
     def feeding(
         self,
         network: Callable[[Tensor], Tensor],
-        depths: Sequence[int],
+        parts: Sequence[int],
         *,
         min_s: float = 0.1,
         max_s: float = 30.0,
@@ -70,12 +70,12 @@ class LogMel:
         return Blueprint(
             rate_hz=self.rate_hz,
             top_hz=float(np.flatnonzero(self.filters.any(axis=0))[-1] * self.rate_hz / self._fft),
-            depths=tuple(depths),
+            parts=tuple(parts),
             min_samples=round(min_s * self.rate_hz),
             max_samples=round(max_s * self.rate_hz),
             framing=Framing(self.hop, len(self.taper), self.centred),
             front=serialised(front.model("log_mel", spectrogram)),
-            network=serialised(vectors.model("vectors", ["windows", sum(depths)])),
+            network=serialised(vectors.model("vectors", ["windows", sum(parts)])),
             head=head,
         )
 

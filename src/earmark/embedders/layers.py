@@ -11,6 +11,7 @@ from earmark.embedders.names import AUDIOSET_SOUNDS
 
 
 def parameters(weights: Weights, layer: str) -> tuple[Array, Array]:
+    """A layer's weight and bias."""
     return weights[f"{layer}.weight"], weights[f"{layer}.bias"]
 
 
@@ -31,9 +32,13 @@ def naming_head(weights: Weights, output_layer: str, hidden: Callable[[Tensor], 
     """A graph from vectors to the logits of the chosen outputs alone; empty unless they are AudioSet's."""
     if len(weights.get(f"{output_layer}.bias", ())) != AUDIOSET_SOUNDS:
         return b""
+    return chosen_logits(hidden, *parameters(weights, output_layer))
+
+
+def chosen_logits(hidden: Callable[[Tensor], Tensor], weight: Array, bias: Array) -> bytes:
+    """A graph from vectors, through `hidden`, to the outputs of a last layer that its second input lists."""
     graph = Graph("head")
     features = hidden(graph.input("vectors", ["windows", "width"]))
     names = graph.input("names", ["names"], INT64)
-    weight, bias = (graph.op("Gather", values, names) for values in parameters(weights, output_layer))
-    logits = features.op("Gemm", weight, bias, transB=1)
+    logits = features.op("Gemm", graph.op("Gather", weight, names), graph.op("Gather", bias, names), transB=1)
     return serialised(logits.model("logits", ["windows", "names"]))

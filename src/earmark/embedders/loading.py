@@ -3,6 +3,7 @@
 import hashlib
 import importlib
 import json
+import sys
 import zipfile
 from contextlib import suppress
 from dataclasses import replace
@@ -14,7 +15,8 @@ import numpy as np
 from earmark.embedders.blueprint import GRAPHS, Blueprint
 from earmark.embedders.catalogue import Preset, look_up
 from earmark.embedders.downloads import cache_folder, checksum
-from earmark.embedders.runner import Embedder
+from earmark.embedders.embedder import Embedder
+from earmark.embedders.runner import NetworkRunner
 from earmark.embedders.spec import EmbedderSpec
 from earmark.errors import EarmarkError, UsageError
 from earmark.files import whole_file
@@ -22,47 +24,62 @@ from earmark.files import whole_file
 
 def load(spec: EmbedderSpec, *, threads: int = 1, device: str | None = None) -> Embedder:
     """The embedder that `spec` stands for, downloaded and built if the cache lacks it."""
+    return Embedder(spec, [_blueprint(member) for member in spec.members], threads=threads, device=device)
+
+
+def announce(text: str) -> None:
+    """Tell the user something before a wait, on the stream where its progress will show."""
+    print(text, file=sys.stderr, flush=True)
+
+
+def _blueprint(spec: EmbedderSpec) -> Blueprint:
     identity = _digest(f"{spec.name} {spec.sha256} {spec.version}".encode())
     path = cache_folder() / "graphs" / f"{identity}-{_code_version()}.zip"
-    try:
-        blueprint = _read(path)
-    except (OSError, KeyError, ValueError, EOFError, zipfile.BadZipFile):  # absent or damaged
-        blueprint = _build(spec)
-        with suppress(OSError, EarmarkError):  # a read-only cache costs only time
-            for outdated in path.parent.glob(f"{identity}-*.zip"):
-                outdated.unlink()
-            _write(path, blueprint)
-    return Embedder(spec, blueprint, threads=threads, device=device)
+    with suppress(OSError, KeyError, ValueError, EOFError, zipfile.BadZipFile):  # absent or damaged
+        return _read(path)
+    blueprint = _build(spec)
+    with suppress(OSError, EarmarkError):  # a read-only cache costs only time
+        for outdated in path.parent.glob(f"{identity}-*.zip"):
+            outdated.unlink()
+        _write(path, blueprint)
+    return blueprint
 
 
 def _build(spec: EmbedderSpec) -> Blueprint:
     from earmark.embedders.calibration import calibrate
 
-    model, options = look_up(spec.name)
-    module, _, function = model.builder.partition(".")
+    preset, options = look_up(spec.name)
+    if spec.version > preset.newest_version:
+        raise EarmarkError(f"These vectors of {spec.name} come from a newer Earmark. Upgrade to use them.")
+    if preset.licence:
+        announce(preset.licence)
+    module, _, function = preset.builder.partition(".")
     build = getattr(importlib.import_module(f"earmark.embedders.models.{module}"), function)
-    files = [_weights(spec, model)] if model.needs_weights else []
-    versions = {"version": spec.version} if model.newest_version > 1 else {}
+    files = [_weights(spec, preset)] if preset.needs_weights else []
+    version = {"version": spec.version} if preset.newest_version > 1 else {}
     try:
         with np.errstate(all="ignore"):
-            blueprint: Blueprint = build(*files, **options, **versions)
-        centre, spread = calibrate(Embedder(spec, blueprint))
-    except (KeyError, IndexError, TypeError, ValueError, RuntimeError) as error:
+            blueprint: Blueprint = build(*files, **options, **version)
+        centre, spread = calibrate(NetworkRunner(blueprint))
+    except (AttributeError, KeyError, IndexError, TypeError, ValueError, RuntimeError) as error:
         if isinstance(error, UsageError) or not files:
             raise
         cause = f"it has no {error}" if isinstance(error, KeyError) else str(error).rstrip(". ")
         raise EarmarkError(
-            f"{files[0]} does not fit the embedder {spec.name}: {cause}. "
-            "Name the embedder that it belongs to with --embedder."
+            f"{files[0]} does not fit the embedder {spec.name}: {cause}. Name the embedder that it belongs "
+            "to with --embedder, and give several --weights in the order of their embedders."
         ) from error
-    return replace(blueprint, centre=tuple(centre.tolist()), spread=tuple(spread.tolist()))
+    return replace(
+        blueprint, centre=tuple(centre.tolist()), spread=tuple(spread.tolist()), licence=preset.licence
+    )
 
 
-def _weights(spec: EmbedderSpec, model: Preset) -> Path:
-    if spec.weights and (path := Path(spec.weights)).is_file() and checksum(path) == spec.sha256:
-        return path
-    if model.published and model.published.sha256 == spec.sha256:
-        return model.published.fetch()
+def _weights(spec: EmbedderSpec, preset: Preset) -> Path:
+    own = Path(spec.weights) if spec.weights else None
+    if own and own.is_file() and checksum(own, preset.member) == spec.sha256:
+        return own
+    if preset.published and preset.published.sha256 == spec.sha256:
+        return preset.published.fetch()
     raise EarmarkError(
         f"The weights of {spec.name}, {spec.weights or 'as first used'}, are missing or have changed. "
         "Put the file back, or give its new place with --weights."

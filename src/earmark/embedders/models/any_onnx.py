@@ -1,5 +1,6 @@
 """`onnx`: any ONNX model from a waveform to a vector, or to one for each frame, which are averaged."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,7 @@ def build_perch(path: Path) -> Blueprint:
 
 
 def build(path: Path, rate_hz: str = "", output: str = "", peak: str = "") -> Blueprint:
+    """The embedder of an ONNX file. The options are text, as the user typed them."""
     try:
         model = onnx.load(path, "protobuf")
         serialised(model)
@@ -45,6 +47,7 @@ def build(path: Path, rate_hz: str = "", output: str = "", peak: str = "") -> Bl
     front = serialised(waveform.reshape(*shape).model("samples", [*shape[:-1], "samples"]))
 
     _keep_output(model.graph, output)
+    _prune(model.graph)
     noise = np.random.default_rng(0).uniform(-0.1, 0.1, least).astype(np.float32).reshape(shape)
     width = [n for n in Session(serialised(model))(noise).shape if n > 1][-1:] or [1]
     if width[0] > MAX_WIDTH:
@@ -82,6 +85,29 @@ def _keep_output(graph: onnx.GraphProto, name: str) -> None:
     kept = graph.output[names.index(matches[0])]
     graph.ClearField("output")
     graph.output.append(kept)
+
+
+def _prune(graph: onnx.GraphProto) -> None:
+    """Drop what the output does not depend on, such as a head that ONNX Runtime would load and run."""
+    needed = {graph.output[0].name}
+    for index in reversed(range(len(graph.node))):
+        if needed.isdisjoint(graph.node[index].output):
+            del graph.node[index]
+        else:
+            needed.update(_names_read(graph.node[index]))
+    for index in reversed(range(len(graph.initializer))):
+        if graph.initializer[index].name not in needed:
+            del graph.initializer[index]
+
+
+def _names_read(node: onnx.NodeProto) -> Iterator[str]:
+    """A node's inputs, and what its branches and loops read from the graph around them."""
+    yield from filter(None, node.input)
+    for attribute in node.attribute:
+        for subgraph in (attribute.g, *attribute.graphs):
+            yield from (declared.name for declared in subgraph.output)
+            for inner in subgraph.node:
+                yield from _names_read(inner)
 
 
 def _average_frames(graph: onnx.GraphProto, width: int) -> None:

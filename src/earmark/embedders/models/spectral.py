@@ -30,8 +30,8 @@ RATES, RATE_REGIONS = 14, 8
 
 def build() -> Blueprint:
     textures = 2 * DIRECTIONS * sum(SCALES.values())
-    depths = [textures, 3 * BANDS, 2 * PITCHES * PITCH_REGIONS, BANDS, RATES * RATE_REGIONS]
-    return FRONT_END.feeding(_features, depths, min_s=0.32)
+    parts = [textures, 3 * BANDS, 2 * PITCHES * PITCH_REGIONS, BANDS, RATES * RATE_REGIONS]
+    return FRONT_END.feeding(_features, parts, min_s=0.32)
 
 
 def _features(spectrogram: Tensor) -> Tensor:

@@ -27,8 +27,8 @@ def build(path: Path) -> Blueprint:
             weights = {key.partition("encoder.")[2]: file.get_tensor(key).astype("float32") for key in keys}
     except SafetensorError as error:
         raise ValueError(f"it is not a whole safetensors file ({error})") from error
-    depths = [len(weights["conv1.bias"])] * LAYERS
-    return FRONT_END.feeding(lambda log_mel: _encoder(log_mel, weights), depths)
+    parts = [len(weights["conv1.bias"])] * LAYERS
+    return FRONT_END.feeding(lambda log_mel: _encoder(log_mel, weights), parts)
 
 
 def _encoder(log_mel: Tensor, weights: Weights) -> Tensor:
