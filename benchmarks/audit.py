@@ -16,7 +16,6 @@ from benchmarks import data
 from earmark.learning.audit.estimate import Tally
 from earmark.learning.audit.sample import asking_order, draw
 from earmark.project.audit.standing import FIGURES
-from earmark.project.tables.truth import read_truth
 
 DESIGNED_ON = ("buzz", "car_horn", "crow", "dog", "frog")
 # Prevalence (None leaves it as it is) and the number of audit answers.
@@ -33,7 +32,7 @@ class Model(NamedTuple):
 
 def soundscapes(name: str) -> tuple[np.ndarray, np.ndarray, list[str]]:
     project = earmark.Project.open(data.indexed(name))
-    truth = read_truth(project, data.soundscapes(name) / "events.csv", every_recording=True)
+    truth = project.read_truth(data.soundscapes(name) / "events.csv", every_recording=True)
     return project.pool.take(truth.rows), truth.labels, truth.classes
 
 

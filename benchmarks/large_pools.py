@@ -11,7 +11,6 @@ import soundfile
 
 import earmark
 from benchmarks import data
-from earmark.project.tables.truth import read_truth
 from earmark.store import Recording
 
 HOUR = 1800  # windows
@@ -23,7 +22,7 @@ SCRATCH = data.CACHE / "scratch-project"
 def real() -> tuple[np.ndarray, np.ndarray, list[str]]:
     """The pool soundscapes' vectors, their truth and its classes."""
     project = earmark.Project.open(data.indexed("pool"))
-    truth = read_truth(project, data.soundscapes("pool") / "events.csv")
+    truth = project.read_truth(data.soundscapes("pool") / "events.csv")
     return project.pool.take(truth.rows), np.asarray(truth.labels, bool), list(truth.classes)
 
 

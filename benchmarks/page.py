@@ -23,7 +23,7 @@ from benchmarks.browser import chromium, on_stage, press_answer, running, wait_u
 from earmark.learning.metrics import f_measure
 from earmark.project.core.clip import Clip
 from earmark.project.project import Project
-from earmark.project.tables.truth import overlap_labels, read_truth
+from earmark.project.tables.truth import overlap_labels
 
 LABEL, ANSWERS, PRESSES, LISTENING_MS = "buzz", 60, 100, 400
 
@@ -106,7 +106,7 @@ def latency(browser: Browser, scratch: Path) -> None:
 
 def buzz(browser: Browser, scratch: Path) -> None:
     test = Project.open(data.indexed("test"))
-    known = read_truth(test, data.soundscapes("test") / "events.csv", every_recording=True)
+    known = test.read_truth(data.soundscapes("test") / "events.csv", every_recording=True)
     column = known.classes.index(LABEL)
     counted = ~known.ambiguous[:, column]
     for seed in range(5):

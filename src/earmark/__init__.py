@@ -1,23 +1,39 @@
-"""Teach a computer a new sound from a few key presses."""
+"""Teach a computer a new sound from a few key presses.
+
+`Project` does the whole job on a folder of recordings. `Learner` and `simulate` run the same engine on any
+vectors, `embed` makes vectors from audio, `fetch` downloads an embedder ahead of time, and `load` opens an
+exported model.
+"""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
 from earmark.errors import EarmarkError
 
-# Each name is imported on first use, so that `import earmark` is quick.
-_HOMES = {
-    "Learner": "earmark.learning.learner",
-    "Project": "earmark.project.project",
-    "embed": "earmark.project.indexing.embedding",
-    "load": "earmark.project.portable.model",
-    "simulate": "earmark.learning.simulation",
-}
+__all__ = ["EarmarkError", "Learner", "Project", "embed", "fetch", "load", "simulate"]
 
-__all__ = ["EarmarkError"]
+if TYPE_CHECKING:
+    from earmark.embedders import fetch
+    from earmark.learning.learner import Learner
+    from earmark.learning.simulation import simulate
+    from earmark.project.indexing.embedding import embed
+    from earmark.project.portable.model import load
+    from earmark.project.project import Project
+else:
+    # Each name is imported on first use, so that `import earmark` is quick.
+    _HOMES = {
+        "Learner": "earmark.learning.learner",
+        "Project": "earmark.project.project",
+        "embed": "earmark.project.indexing.embedding",
+        "fetch": "earmark.embedders",
+        "load": "earmark.project.portable.model",
+        "simulate": "earmark.learning.simulation",
+    }
 
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'earmark' has no attribute {name!r}")
+        return getattr(import_module(_HOMES[name]), name)
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'earmark' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -11,6 +11,54 @@ from earmark.errors import EarmarkError
 
 StrPath = str | os.PathLike[str]
 
+PROJECT_DATABASE = "earmark.sqlite"
+_PROJECT_PARTS = (
+    *(PROJECT_DATABASE, f"{PROJECT_DATABASE}-journal", "indexing.lock", "page.json"),
+    *("vectors", "examples", "audits", "cache"),
+)
+_OUTPUT_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".html", ".json", ".png", ".svg", ".pdf")
+_EXPORTED_MODEL_MARK = b"earmark_format"
+_SNIFFED_BYTES = 2**16
+
+
+@contextmanager
+def output_file(path: StrPath, *, model: bool = False) -> Iterator[Path]:
+    """`whole_file` for a path that a user names, which `refuse_protected` checks first."""
+    refuse_protected(path, model=model)
+    with whole_file(path) as draft:
+        yield draft
+
+
+def refuse_protected(path: StrPath, *, model: bool = False) -> None:
+    """Raise if writing `path` would harm any project, recording or model. Every output passes through here.
+
+    An output may replace text, or a file with an output's suffix. With `model`, it may also replace a model
+    that Earmark exported.
+    """
+    path = Path(path)
+    if folder := project_holding(path):
+        raise EarmarkError(
+            f"{path} is part of the project in {folder}, so it will not be replaced. Choose another name."
+        )
+    if not path.is_file() or path.resolve().suffix.lower() in _OUTPUT_SUFFIXES:
+        return
+    with path.open("rb") as file:
+        content = file.read(None if model else _SNIFFED_BYTES)
+        if b"\0" not in content or (model and _EXPORTED_MODEL_MARK in content):
+            return
+    raise EarmarkError(
+        f"{path} holds a recording, a model or other data, so it will not be replaced. Choose another name."
+    )
+
+
+def project_holding(path: Path) -> Path | None:
+    """The folder of the project that `path` is, or would be, a part of."""
+    path = path.resolve()
+    for part in (path, *path.parents):
+        if part.name.lower() in _PROJECT_PARTS and (part.parent / PROJECT_DATABASE).is_file():
+            return part.parent
+    return None
+
 
 @contextmanager
 def whole_file(path: StrPath) -> Iterator[Path]:
@@ -39,6 +87,7 @@ def whole_file(path: StrPath) -> Iterator[Path]:
 def whole_folder(path: StrPath) -> Iterator[Path]:
     """Give a temporary folder that becomes `path` if the block succeeds. Nothing is ever replaced."""
     target = Path(path).resolve()
+    refuse_protected(target)
     if target.exists() and (target.is_file() or any(target.iterdir())):
         raise EarmarkError(f"{path} is not an empty folder, so nothing was written. Choose a new name.")
     draft = target.with_name(f".{secrets.token_hex(4)}.part")

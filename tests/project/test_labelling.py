@@ -140,8 +140,7 @@ def test_overlap_asks_a_second_person_and_measures_agreement(project):
     assert project.next_clips(4, person="b") == clips
     for clip, present in zip(clips, ["whistle", [], [], []], strict=True):
         project.answer(clip, present, person="b")
-    with project.labelling.ledger() as ledger:
-        assert ledger.agreement() == [("whistle", 4, 3, pytest.approx((3 / 4 - 34 / 64) / (30 / 64)))]
+    assert project.agreement() == [("whistle", 4, 3, pytest.approx((3 / 4 - 34 / 64) / (30 / 64)))]
 
 
 def test_the_majority_wins_a_tie_is_unsure_and_a_correction_settles_it(project):

@@ -6,10 +6,8 @@ import pytest
 
 import earmark
 from earmark.learning.audit.estimate import Estimate, Figure
-from earmark.project.audit import record as audit_record
 from earmark.project.audit.advice import advise
 from earmark.project.audit.standing import Findings
-from earmark.project.results.detecting import Detector
 
 
 def listen(project, survey, answers, label="whistle"):
@@ -81,7 +79,10 @@ def test_advice_can_compare_with_the_last_audit_that_went_far_enough(taught, sur
     first = audit.standing().audit
     for _ in range(2):
         audit.restart()
-        assert audit_record.latest(taught, audit.class_id).earlier == [first.taught, first.estimate.f1.value]
+        assert taught.store.state.get(f"audit of class {audit.class_id}")["earlier"] == [
+            first.taught,
+            first.estimate.f1.value,
+        ]
 
 
 def test_undo_and_unsure(taught, survey):
@@ -99,15 +100,15 @@ def test_a_chosen_threshold_is_used_until_the_model_changes(taught, survey, run)
     said = json.loads(run("audit", "whistle", "--recall", "0.5", "--json").out)["classes"][0]["audit"]
     assert said["chosen"]
     assert 0.5 <= said["estimate"]["recall"]["value"] < 0.8
-    assert Detector(taught).thresholds.tolist() == [said["threshold"], own[1]]
+    assert taught.snapshot().thresholds.tolist() == [said["threshold"], own[1]]
     assert said["threshold"] > own[0]
 
     run("audit", "whistle", "--own-threshold")
-    assert Detector(taught).thresholds.tolist() == own.tolist()
+    assert taught.snapshot().thresholds.tolist() == own.tolist()
 
     run("audit", "whistle", "--recall", "0.5")
     teach_more(taught, survey)
-    assert Detector(taught).thresholds.tolist() == taught.classifier().thresholds.tolist()
+    assert taught.snapshot().thresholds.tolist() == taught.classifier().thresholds.tolist()
     assert "earlier model" in run("detect").err
     assert "Audit it first" in run("audit", "whistle", "--recall", "0.5").err
 

@@ -50,7 +50,7 @@ def test_the_size_of_a_batch_changes_nothing(taught, monkeypatch):
 
 def test_a_timeline_is_one_recording_of_the_whole(taught):
     last = taught.detect()[-1]
-    timeline = detecting.timeline(taught, taught.find_recording(last.file).id)
+    timeline = taught.timeline(taught.find_recording(last.file).id)
     assert timeline.scores.shape == (15, 2)
     assert timeline.events[-1].start_s == last.start_s
 
@@ -82,7 +82,7 @@ def test_a_partly_indexed_project_says_so(taught, run):
 
 def test_a_class_with_no_example_is_not_guessed_at(taught):
     taught.add_class("owl")
-    found = detecting.detect(taught, threshold=0)
+    found = taught.detect(threshold=0)
     assert found.counts()["owl"] == 0
     assert "no example of owl" in found.notes[0]
 

@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 
 import earmark
 from earmark.learning.events import EVENT
-from earmark.project import report
 from earmark.project.audit.activity import Effort, activity
 from earmark.project.report import charts
 
@@ -40,7 +39,7 @@ def make_case(folder, **options):
         project.answer(project.clip(file), [])
         for event in events:
             project.answer(project.clip(file, *event), ["owl"])
-    report.write(project, folder / "report.html")
+    project.report(folder / "report.html")
     return project
 
 
@@ -105,7 +104,7 @@ def test_sound_between_windows_is_not_effort_and_missing_audio_is_no_obstacle(tm
     project = make_case(tmp_path, hop_s=10.0)
     assert rates(tmp_path, "by-site.csv")["east",][0] == pytest.approx(3 / 5, abs=0.07)
     shutil.rmtree(tmp_path / "audio")
-    assert "could not be read" in report.render(project)
+    assert "could not be read" in project.report_html()
 
 
 @settings(derandomize=True, max_examples=50, deadline=None)
@@ -141,9 +140,9 @@ def test_quality_comes_from_the_audit_and_is_marked_once_the_model_changes(taugh
     assert list(map(float, row[6:9])) == pytest.approx(
         [precision.value, precision.low, precision.high], abs=1e-6
     )
-    assert "earlier model" not in report.render(taught)
-    survey.teach(taught, 1)
-    assert "earlier model" in report.render(taught)
+    assert "earlier model" not in taught.report_html()
+    taught.answer(taught.next_clip(), ["whistle"])
+    assert "earlier model" in taught.report_html()
 
 
 def test_many_sites_over_years_stay_a_small_page(taught, monkeypatch):
@@ -152,7 +151,7 @@ def test_many_sites_over_years_stay_a_small_page(taught, monkeypatch):
     for at, recording in enumerate(taught.store.recordings.all()):
         clock = f"2026-{at + 1:02}-15T06:00:00" if at else "1970-01-01T00:00:00"
         taught.store.recordings.update(recording.id, site=f"site {at}", clock=clock)
-    page = report.render(taught)
+    page = taught.report_html()
     assert "The 5 of 12 sites" in page
     assert re.findall(r"--columns:(\d+)", page) == ["24", "13"] * 2
     assert "Jan 1970" in page

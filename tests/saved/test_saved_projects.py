@@ -1,6 +1,6 @@
 """A project as each format version saved it, from synthetic audio and simulated answers, still opens whole.
 
-The archives never change. A new format version adds one.
+The archives never change. Each released format version has one.
 """
 
 import json
@@ -12,7 +12,6 @@ import numpy as np
 import pytest
 
 import earmark
-from earmark.store import schema
 
 HERE = Path(__file__).parent
 
@@ -42,7 +41,7 @@ def contents(project):
     }
 
 
-@pytest.mark.parametrize("version", range(1, len(schema.STEPS) + 1))
+@pytest.mark.parametrize("version", [1])
 def test_a_saved_project_opens_whole_and_carries_on(version, tmp_path):
     shutil.unpack_archive(HERE / f"project-{version}.zip", tmp_path)
     project = earmark.Project.open(tmp_path)

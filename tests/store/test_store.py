@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 import earmark
 from earmark.audio import Windowing
+from earmark.project.core.settings import Settings
+from earmark.project.core.workspace import Workspace
 from earmark.store import Recording, schema, shards
 from earmark.store.codec import Codec
 
@@ -68,9 +70,9 @@ def test_rows_keep_each_number_to_half_a_step_and_multiply_as_decoded(width, col
 
 def test_the_pool_reads_across_shards_and_past_dropped_and_uncommitted_rows(tmp_path, monkeypatch):
     monkeypatch.setattr(shards, "SHARD_ROWS", 8)
-    project = earmark.Project.create_for_vectors(
-        tmp_path, np.zeros(3), np.ones(3), Windowing(2.0, 2.0, None, 1.0)
-    )
+    project = Workspace(tmp_path)
+    project.store.vectors.reset(np.zeros(3), np.ones(3))
+    project.store.state.set("settings", Settings(None, Windowing(2.0, 2.0, None, 1.0), (3,)).to_json())
     parts = np.split(np.arange(90, dtype=np.float32).reshape(30, 3), [5, 12, 25])
     with project.store.vectors.writer() as writer:
         for number, vectors in enumerate(parts):

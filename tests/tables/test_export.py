@@ -34,9 +34,13 @@ def fresh(indexed_survey, tmp_path):
 
 
 def verdicts(project):
-    with project.labelling.ledger() as ledger:
-        said = ledger.in_force.items()
-        return {(*stretch, *pair) for stretch, each in said for pair in ledger.named(each).items()}
+    account = project.account()
+    return {
+        (each.stretch.recording_id, *part, *pair)
+        for each in account.settled()
+        for part in each.parts
+        for pair in account.named(each.verdicts).items()
+    }
 
 
 def test_labels_come_back_with_every_yes_no_unsure_and_unknown(answered, fresh, run):

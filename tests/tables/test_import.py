@@ -19,8 +19,9 @@ def table(tmp_path):
 
 
 def in_force(project):
-    with project.labelling.ledger() as ledger:
-        return {stretch[1:]: ledger.named(verdicts) for stretch, verdicts in ledger.in_force.items()}
+    account = project.account()
+    said = (pair for recording in account.recordings.values() for pair in recording.by_stretch.items())
+    return {stretch[1:]: account.named(verdicts) for stretch, verdicts in said}
 
 
 def test_a_complete_table_of_two_sites_finds_the_events_at_the_third(project, survey, table, run):

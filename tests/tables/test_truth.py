@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from earmark import EarmarkError
-from earmark.project.tables.truth import overlap_labels, read_truth
+from earmark.project.tables.truth import overlap_labels
 
 MARSH, YARD = "marsh/20260501_000000.wav", "yard/20260501_000000.wav"
 
@@ -20,7 +20,7 @@ def test_a_window_holds_an_event_that_it_overlaps_by_half_a_second_or_half_the_e
 
 
 def test_timed_events_label_their_windows(project, survey):
-    truth = read_truth(project, survey.folder / "events.csv")
+    truth = project.read_truth(survey.folder / "events.csv")
     labelled = [[name for name, held in zip(truth.classes, row, strict=True) if held] for row in truth.labels]
     assert labelled == [survey.truth(clip) for clip in project.pool.clips(truth.rows)]
     assert (len(truth.rows), truth.folds, truth.ambiguous.any()) == (180, None, False)
@@ -28,11 +28,11 @@ def test_timed_events_label_their_windows(project, survey):
 
 def test_truth_covers_the_recordings_named_or_else_every_one(project, tmp_path):
     (tmp_path / "t.csv").write_text(f"file,label,fold,group\n{MARSH},owl,1,a\n{YARD},,2,b\ngone.wav,owl,1,c")
-    truth = read_truth(project, tmp_path / "t.csv")
+    truth = project.read_truth(tmp_path / "t.csv")
     rows = sorted(zip(truth.folds, truth.groups, truth.labels[:, 0], strict=True))
     assert rows == [("1", "a", True)] * 15 + [("2", "b", False)] * 15
     assert [problem.where for problem in truth.problems] == ["line 4"]
-    assert len(read_truth(project, tmp_path / "t.csv", every_recording=True).rows) == 180
+    assert len(project.read_truth(tmp_path / "t.csv", every_recording=True).rows) == 180
 
 
 def test_exported_answers_are_truth_only_where_they_were_given(project, tmp_path):
@@ -40,11 +40,11 @@ def test_exported_answers_are_truth_only_where_they_were_given(project, tmp_path
     for start_s, present, unsure in ((0, ["owl"], []), (4, [], []), (8, [], ["owl"])):
         project.answer(project.clip(MARSH, start_s, start_s + 2), present, unsure=unsure)
     project.export_labels(tmp_path / "t.csv")
-    truth = read_truth(project, tmp_path / "t.csv")
+    truth = project.read_truth(tmp_path / "t.csv")
     assert (truth.labels.T.tolist(), truth.ambiguous.T.tolist()) == ([[1, 0, 0]], [[0, 0, 1]])
 
 
 def test_guesses_are_not_truth(project, tmp_path):
     (tmp_path / "t.csv").write_text(f"file,start,end,label,confirmed\n{MARSH},0,2,owl,no")
     with pytest.raises(EarmarkError, match="a model's guesses"):
-        read_truth(project, tmp_path / "t.csv")
+        project.read_truth(tmp_path / "t.csv")

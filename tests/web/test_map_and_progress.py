@@ -3,10 +3,10 @@ import time
 import numpy as np
 import pytest
 
+import earmark
 from earmark.project.labelling import map_layout as atlas_layout
 from earmark.project.labelling import progress
-from earmark.project.labelling.map import Atlas
-from earmark.project.results.status import Tally
+from earmark.project.results.status import ClassCount
 
 
 def test_the_map_of_a_sample_keeps_like_with_like_and_is_kept_until_the_pool_changes(
@@ -17,7 +17,7 @@ def test_the_map_of_a_sample_keeps_like_with_like_and_is_kept_until_the_pool_cha
     sketch = atlas_layout.sketch(project.folder)
     file = project.folder / "cache/atlas.npz"
     sketch.save(file)
-    first = Atlas(project)
+    first = earmark.Project.open(project.folder).sound_map
     assert first.latest().version == sketch.version
     for _ in range(3000):
         if (layout := atlas_layout.Layout.load(file)).settled:
@@ -31,7 +31,7 @@ def test_the_map_of_a_sample_keeps_like_with_like_and_is_kept_until_the_pool_cha
     whistles = [row for row, clip in enumerate(clips) if "whistle" in survey.truth(clip)]
     for row in whistles:
         project.answer(clips[row], ["whistle"])
-    atlas = Atlas(project)
+    atlas = earmark.Project.open(project.folder).sound_map
     assert atlas.latest().version == layout.version
     rows, points = atlas.with_answers(layout)
     assert set(whistles) - set(layout.rows) == set(rows[120:]) != set()
@@ -49,13 +49,12 @@ def test_the_curve_settles_once_answers_teach_nothing_new_and_follows_an_undo(pr
     others = [clip for clip in clips if clip not in whistles]
     for clip in others[:5] + whistles[:10] + others[5::6][:25]:
         project.answer(clip, ["whistle"] * (clip in whistles))
-    settling = progress.Settling(project)
-    steps = settling.steps()
+    steps = project.settling()
     assert [step.answers for step in steps] == list(range(10, 41, 5))
     assert steps[0].changed > 0.5
     assert steps[-1].changed <= progress.SETTLED
     project.undo()
-    assert settling.steps() == steps[:-1]
+    assert project.settling() == steps[:-1]
 
 
 @pytest.mark.parametrize(
@@ -68,6 +67,6 @@ def test_the_curve_settles_once_answers_teach_nothing_new_and_follows_an_undo(pr
     ],
 )
 def test_advice_fits_the_stage_of_the_work(yes, no, changes, action, label):
-    tallies = [Tally("common", 20, 20, 0), Tally("rare", yes, no, 0)]
-    advice = progress.advice(tallies, [progress.Step(0, 0, changed) for changed in changes])
+    tallies = [ClassCount("common", 20, 20, 0), ClassCount("rare", yes, no, 0)]
+    advice = progress.next_step(tallies, [progress.Step(0, 0, changed) for changed in changes])
     assert (advice.action, advice.label) == (action, label)

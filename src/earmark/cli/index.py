@@ -29,7 +29,10 @@ AudioArgument = Annotated[
 EmbedderOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="The network that listens. [default: the best at hand]")
 ]
-WeightsOption = Annotated[Path | None, typer.Option(metavar="FILE", help="A checkpoint of your own.")]
+WeightsOption = Annotated[
+    list[Path] | None,
+    typer.Option(metavar="FILE", help="A checkpoint of your own; one for each joined embedder."),
+]
 WindowOption = Annotated[
     str | None, typer.Option(metavar="S|file", help="Seconds in a window, or `file` for clips. [default: 2]")
 ]
@@ -95,7 +98,7 @@ def index(
                 device=device,
                 on_progress=show,
             )
-            totals, skipped = project.store.recordings.totals(), project.store.recordings.skipped()
+            totals, skipped = project.totals(), project.skipped_files()
     except KeyboardInterrupt:
         note("Stopped. Run the command again to carry on from here.")
         raise
@@ -131,7 +134,6 @@ def prepare_project(
 ) -> "Project":
     """Open the project with these settings, or create it. Paths that lead nowhere change nothing."""
     from earmark.audio import existing_paths
-    from earmark.project.indexing.roots import roots_to_walk
     from earmark.project.project import Project
 
     existing_paths(audio)
@@ -143,12 +145,12 @@ def prepare_project(
                 f"There is no project in {folder} yet. Name a folder of recordings to start one."
             )
         project = Project.create(folder, background=background, **options)
-        if remark := project.store.state.get("embedder_note"):
+        if remark := project.embedder_note:
             note(remark)
         return project
     project = Project.open(folder, background=background)
     if any(value is not None for value in options.values()):
-        roots_to_walk(project.store, audio)  # new settings drop vectors, which only the audio can restore
+        project.check_audio(audio)  # new settings drop vectors, which only the audio can restore
         if project.configure(**options):
             note("The settings have changed, so every recording is embedded again. All answers are kept.")
     return project

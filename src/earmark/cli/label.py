@@ -76,17 +76,14 @@ def label(
             channel=channel,
             speed=speed,
         )
-        with project.store.transaction():
-            project.store.classes.add([name for name in classes.split(",") if name.strip()])
-            project.set_classes(project.classes, exclusive)
-            if method is not None or exclusive is not None:
-                project.method = method or project.method
+        names = [name for name in classes.split(",") if name.strip()]
+        if names or exclusive is not None or method is not None:
+            project.add_classes(names, exclusive=exclusive, method=method)
         if audio or sites or project.partial:
             _index(server, project, audio, sites=sites, workers=workers, scheduler=scheduler, device=device)
         else:
             server.present(project)
-            if project.classes and len(project.pool):
-                project.classifier()  # get ready for the first clip while the browser starts
+            project.warm_up()  # while the browser starts
 
 
 @commands.command()
@@ -106,7 +103,7 @@ def demo(
     recordings = folder.resolve() / "recordings"
     if Project.exists(folder):
         with Project.open(folder) as project:
-            if project.store.recordings.roots not in ([], [recordings]):
+            if project.roots not in ([], [recordings]):
                 raise UsageError(f"{folder} holds recordings of your own. Give the demo another --project.")
     with _serving(folder, "127.0.0.1", port, browser=not no_browser) as server:
         server.session.waiting_for = "Making the demo's recordings."
@@ -140,7 +137,7 @@ def _serving(folder: Path, host: str, port: int | None, *, browser: bool) -> Ite
             server.wait()
         except KeyboardInterrupt:
             if project := server.session.opened:
-                note(f"\nStopped, with {count(project.store.answers.count(), 'answer')} saved in {folder}.")
+                note(f"\nStopped, with {count(project.answer_count(), 'answer')} saved in {folder}.")
         finally:
             opening.cancel()
 
@@ -168,7 +165,7 @@ def _index(server: "Server", project: "Project", audio: Sequence[Path], **option
         return
     finally:
         session.indexing = None
-    skipped = project.store.recordings.skipped()
+    skipped = project.skipped_files()
     if not len(project.pool):
         example = f" {skipped[0].file}: {skipped[0].reason}" if skipped else ""
         place = ", ".join(map(str, audio[:3])) or "the project's folders"

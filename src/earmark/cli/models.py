@@ -31,10 +31,8 @@ def model(
     as_json: JsonOption = False,
 ) -> None:
     """Write the model as one ONNX file, from waveform to probabilities."""
-    from earmark.project.portable.model import export_model
-
     with open_project(project) as opened:
-        notes, classes = export_model(opened, out), opened.classes
+        notes, classes = opened.export_model(out), opened.classes
     for text in notes:
         note(text)
     if as_json:

@@ -36,6 +36,12 @@ def note(text: str) -> None:
     typer.echo(text.translate(_ESCAPES), err=True)
 
 
+def say_notes(notes: list[str], *, partial: bool) -> None:
+    """What the user should know of a result, on standard error."""
+    for text in [*notes, *[PARTIAL_NOTE] * partial]:
+        note(text)
+
+
 def print_json(value: object) -> None:
     """Dataclasses become objects, and paths and times become text."""
     typer.echo(json.dumps(value, indent=2, default=_plain))

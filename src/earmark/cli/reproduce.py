@@ -144,7 +144,7 @@ def _indexed(
     audio: Sequence[Path] | None,
     folder: Path,
     embedder: str | None,
-    weights: Path | None,
+    weights: list[Path] | None,
     window_s: float | Literal["file"],
     workers: int | None,
 ) -> Iterator[list[tuple["Project", Path]]]:
@@ -170,7 +170,7 @@ def _indexed(
             sources.append((stack.enter_context(project), table))
             with progress_bar() as show:
                 project.index([root], workers=workers, on_progress=show)
-            if skipped := project.store.recordings.skipped():
+            if skipped := project.skipped_files():
                 note(f"Skipped {count(len(skipped), 'file')}: see `earmark status -p {folder / name}`.")
             spec = project.embedder.spec
             embedder, weights = spec.name, Path(spec.weights) if spec.weights else None

@@ -1,21 +1,12 @@
-"""`earmark detect`, `audit` and `report`."""
+"""`earmark audit` and `report`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from earmark.cli.events import (
-    DEFAULT_OUTPUT,
-    ByOption,
-    FormatOption,
-    OutputOption,
-    ThresholdOption,
-    say_written,
-)
 from earmark.cli.options import (
     DEFAULT_PROJECT,
-    PARTIAL_NOTE,
     JsonOption,
     ProjectOption,
     count,
@@ -23,6 +14,7 @@ from earmark.cli.options import (
     open_project,
     print_json,
     say,
+    say_notes,
 )
 from earmark.errors import UsageError
 
@@ -30,27 +22,6 @@ if TYPE_CHECKING:
     from earmark.project.audit.standing import Standing
 
 commands = typer.Typer()
-
-
-@commands.command()
-def detect(
-    output: OutputOption = DEFAULT_OUTPUT,
-    format: FormatOption = "csv",
-    by: ByOption = "event",
-    threshold: ThresholdOption = None,
-    project: ProjectOption = DEFAULT_PROJECT,
-    as_json: JsonOption = False,
-) -> None:
-    """Write every event of every class. People's answers override the model."""
-    from earmark.project.results import detecting, detections
-
-    detections.check_table(output, format, by)
-    opened = open_project(project)
-    opened.guard_output(output)
-    found = detecting.detect(opened, threshold=threshold)
-    rows = found.write(output, format=format, by=by)
-    _remark(found.notes, partial=found.partial)
-    say_written(found, output, rows, as_json=as_json, partial=found.partial)
 
 
 @commands.command()
@@ -66,10 +37,8 @@ def audit(
     as_json: JsonOption = False,
 ) -> None:
     """Show how good the model is, and what to do next. Answer the audit in the page."""
-    from earmark.project.audit.auditing import Audit
-
     opened = open_project(project)
-    audits = [Audit(opened, name) for name in (opened.classes if label is None else [label])]
+    audits = [opened.audit(name) for name in (opened.classes if label is None else [label])]
     changes = [precision is not None, recall is not None, own_threshold, restart].count(True)
     if changes > 1:
         raise UsageError("Give only one of --precision, --recall, --own-threshold and --restart.")
@@ -80,7 +49,7 @@ def audit(
     elif changes:
         (note if as_json else say)(audits[0].choose_threshold(precision=precision, recall=recall).text + "\n")
     standings, partial = [each.standing() for each in audits], opened.partial
-    _remark([], partial=partial)
+    say_notes([], partial=partial)
     if as_json:
         print_json({"classes": standings, "partial": partial})
     else:
@@ -99,20 +68,13 @@ def report(
     as_json: JsonOption = False,
 ) -> None:
     """Write the results as one HTML file. Its tables go in a folder beside it, as CSV."""
-    from earmark.project.report import write
-
     opened = open_project(project)
-    tables, partial = write(opened, output), opened.partial
-    _remark([], partial=partial)
+    tables, partial = opened.report(output), opened.partial
+    say_notes([], partial=partial)
     if as_json:
         print_json({"output": output, "tables": tables, "partial": partial})
     else:
         say(f"Wrote {output}, and its tables in {tables[0].parent}.")
-
-
-def _remark(notes: list[str], *, partial: bool) -> None:
-    for text in [*notes, *[PARTIAL_NOTE] * partial]:
-        note(text)
 
 
 def _in_words(standing: "Standing") -> str:

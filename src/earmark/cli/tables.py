@@ -79,11 +79,12 @@ def import_vectors(
     as_json: JsonOption = False,
 ) -> None:
     """Start a project from vectors of your own."""
-    from earmark.project.indexing.own_vectors import NO_AUDIO, project_from_vectors
+    from earmark.project.indexing.own_vectors import NO_AUDIO
+    from earmark.project.project import Project
 
-    with project_from_vectors(project, vectors, table, audio_folder=audio) as made:
-        totals = made.store.recordings.totals()
-        unread = [each for each in made.store.recordings.with_notes() if each.note == NO_AUDIO]
+    with Project.from_vectors(project, vectors, table, audio_folder=audio) as made:
+        totals = made.totals()
+        unread = [each for each in made.recordings_with_notes() if each.note == NO_AUDIO]
     if as_json:
         print_json({"recordings": totals.recordings, "windows": totals.windows, "without_audio": len(unread)})
         return

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from earmark.errors import EarmarkError, UsageError
-from earmark.files import StrPath, refuse_overwrite, whole_file
+from earmark.files import StrPath, output_file, refuse_overwrite
 from earmark.formats import write_rows
 from earmark.learning.pool import Pool
 from earmark.learning.simulation.dataset import Dataset
@@ -17,7 +17,6 @@ from earmark.learning.simulation.plan import Plan
 from earmark.learning.simulation.results import Simulation
 from earmark.learning.simulation.running import compare
 from earmark.project.project import Project
-from earmark.project.tables.truth import read_truth
 from earmark.store.classes import name_key
 
 SUFFIXES = (".csv", ".json", ".png")
@@ -51,7 +50,7 @@ def read_dataset(
     complete: bool = False,
 ) -> Dataset:
     """The windows that `table` speaks for. `groups` is "recording" or "site", or None for its own column."""
-    truth, pool = read_truth(project, table, every_recording=complete), project.pool
+    truth, pool = project.read_truth(table, every_recording=complete), project.pool
     known = {name_key(name): column for column, name in enumerate(truth.classes)}
     if missing := [name for name in classes or () if name_key(name) not in known]:
         raise UsageError(f"{table} has no class {missing[0]!r}. Its classes are: {', '.join(truth.classes)}.")
@@ -109,5 +108,5 @@ def simulate(
 
 
 def write_json(path: Path, value: object) -> None:
-    with whole_file(path) as draft:
+    with output_file(path) as draft:
         draft.write_text(json.dumps(value, allow_nan=False), encoding="utf-8")

@@ -15,7 +15,6 @@ from earmark.learning.pool import Flags, Floats, Rows
 from earmark.learning.simulation.charts import figure
 from earmark.learning.simulation.dataset import Part, Source
 from earmark.project.core.clip import Clip
-from earmark.project.core.media import spectrogram
 from earmark.project.project import Project
 
 PERPLEXITY, COMPONENTS, EXCERPTS = 30, 128, 10
@@ -97,7 +96,7 @@ def _mark(panel: Axes, name: str, centre: Floats) -> None:
 
 
 def _draw_sound(panel: Axes, project: Project, clip: Clip, title: str) -> None:
-    picture = spectrogram(project, clip, columns=300)
+    picture = project.spectrogram(clip, columns=300)
     extent = 0, clip.end_s - clip.start_s, 0, 1
     panel.set_axis_on()
     panel.imshow(picture.levels, cmap="magma", aspect="auto", extent=extent, vmin=0, vmax=255)

@@ -2,10 +2,12 @@
 
 import json
 import os
+import sys
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from earmark.store.database import Database
 
@@ -23,8 +25,22 @@ class Answer(NamedTuple):
     reason: str = ""  # why the clip was picked
     key: str | None = None  # a second answer with the same key is a retry
     batch_id: int | None = None
+    low_hz: float | None = None  # the band, where one was marked
+    high_hz: float | None = None
+    changed: tuple[int, ...] | None = None  # for a correction, the classes that it changes
+    skipped: tuple[int, ...] | None = None  # for a skip, the classes passed over, if not all
     at: str = ""
     id: int = 0
+
+    @property
+    def is_correction(self) -> bool:
+        return self.purpose == "review" or self.changed is not None
+
+
+class Withdrawal(NamedTuple):
+    id: int
+    answer_id: int
+    recording_id: int
 
 
 class Batch(NamedTuple):
@@ -61,7 +77,27 @@ def _now() -> str:
 
 def _as_row(answer: Answer) -> tuple[object, ...]:
     verdicts = json.dumps(dict(answer.verdicts), separators=(",", ":"))
-    return (*answer[:3], verdicts, *answer[4:-2], answer.at or _now())
+    changed, skipped = (None if ids is None else json.dumps(ids) for ids in (answer.changed, answer.skipped))
+    return (*answer[:3], verdicts, *answer[4:-4], changed, skipped, answer.at or _now())
+
+
+def _from_row(row: tuple[Any, ...]) -> Answer:
+    recording_id, start_s, end_s, verdicts, person, purpose, reason, *rest, changed, skipped, at, id_ = row
+    texts = map(sys.intern, (person, purpose, reason))  # these repeat, by the million in a large import
+    stated = recording_id, start_s, end_s, _verdicts(verdicts)
+    return Answer._make(
+        (*stated, *texts, *rest, changed and _ids(changed), skipped and _ids(skipped), at, id_)
+    )
+
+
+@lru_cache(maxsize=4096)
+def _verdicts(text: str) -> Mapping[int, Verdict]:
+    """Answers that say the same share one mapping."""
+    return {int(class_id): verdict for class_id, verdict in json.loads(text).items()}
+
+
+def _ids(text: str) -> tuple[int, ...]:
+    return tuple(json.loads(text))
 
 
 class Answers:
@@ -101,9 +137,16 @@ class Answers:
                 self._database.run(f"{_WITHDRAW} WHERE id = ?", person, _now(), answer.id)
             return next(iter(found), None)
 
-    def withdrawals(self, *, after: int = 0) -> list[tuple[int, int]]:
-        """Each withdrawal's own id and its answer's, oldest first."""
-        return self._database.rows("SELECT id, answer_id FROM withdrawals WHERE id > ? ORDER BY id", after)
+    def withdrawals(self, *, after: int = 0) -> list[Withdrawal]:
+        """Oldest first."""
+        query = """SELECT withdrawals.id, answer_id, recording_id FROM withdrawals
+            JOIN answers ON answers.id = answer_id WHERE withdrawals.id > ? ORDER BY withdrawals.id"""
+        return list(map(Withdrawal._make, self._database.rows(query, after)))
+
+    def durations(self, recording_ids: Iterable[int]) -> dict[int, float]:
+        """The lengths of these recordings, by which a label for a whole recording is known."""
+        query = "SELECT id, duration_s FROM recordings WHERE id IN (SELECT value FROM json_each(?))"
+        return dict(self._database.rows(query, json.dumps(list(recording_ids))))
 
     def batches(self) -> list[Batch]:
         rows = self._database.rows("SELECT id, source, digest, at, undone FROM batches ORDER BY id")
@@ -124,6 +167,9 @@ class Answers:
         query = f"SELECT {', '.join(Suggestion._fields)} FROM suggestions ORDER BY score DESC, id"
         return [Suggestion(*row) for row in self._database.rows(query)]
 
+    def has_suggestions(self) -> bool:
+        return bool(self._database.value("SELECT EXISTS (SELECT 1 FROM suggestions)"))
+
     def add_suggestions(self, suggestions: Iterable[Suggestion]) -> None:
         statement = (
             f"INSERT INTO suggestions ({', '.join(Suggestion._fields[:-1])}) VALUES (?, ?, ?, ?, ?, ?)"
@@ -132,7 +178,4 @@ class Answers:
 
     def _select(self, where: str, *values: object) -> list[Answer]:
         rows = self._database.rows(f"SELECT {', '.join(Answer._fields)} FROM answers WHERE {where}", *values)
-        return [
-            Answer._make((*row[:3], {int(key): said for key, said in json.loads(row[3]).items()}, *row[4:]))
-            for row in rows
-        ]
+        return list(map(_from_row, rows))

@@ -16,6 +16,12 @@ class SoundClass(NamedTuple):
     name: str
 
 
+class Merge(NamedTuple):
+    class_id: int
+    into: int  # which may itself have been merged since
+    after_answer: int  # later answers about `into` speak for this class too
+
+
 def name_key(name: str) -> str:
     """Names that differ only in letter case, outer spaces or Unicode form are one name."""
     return unicodedata.normalize("NFC", name.strip()).casefold()
@@ -47,9 +53,9 @@ class Classes:
                 raise UsageError(f"There is no class {name!r}. Add it first; the classes are: {listed}.")
         return [known[name_key(name)] for name in names]
 
-    def merges(self) -> dict[int, int]:
-        """For each merged class's id, the id that it now counts as."""
-        return dict(self._database.rows("SELECT id, merged_into FROM classes WHERE merged_into NOT NULL"))
+    def merges(self) -> tuple[Merge, ...]:
+        query = "SELECT id, merged_into, merged_after FROM classes WHERE merged_into NOT NULL ORDER BY id"
+        return tuple(map(Merge._make, self._database.rows(query)))
 
     def set(self, names: Sequence[str]) -> None:
         """Make these the classes, in this order. One that was removed comes back with its answers."""
@@ -87,6 +93,7 @@ class Classes:
                     f"There is already a class {new_name!r}. Merge the two, or pick another name."
                 )
             self._database.run("UPDATE classes SET name = ? WHERE id = ?", _checked(new_name), class_id)
+            self._relabel_suggestions(name, new_name)
 
     def merge(self, name: str, into: str) -> None:
         with self._database.transaction():
@@ -94,10 +101,20 @@ class Classes:
             if source == target:
                 raise UsageError(f"Cannot merge {name!r} into itself. Pick another class.")
             self._database.run(
-                "UPDATE classes SET merged_into = ?, position = NULL WHERE ? IN (id, merged_into)",
+                "UPDATE classes SET merged_into = ?, position = NULL, "
+                "merged_after = (SELECT coalesce(max(id), 0) FROM answers) WHERE id = ?",
                 target,
                 source,
             )
+            self._relabel_suggestions(name, into)
 
     def remove(self, name: str) -> None:
         self._database.run("UPDATE classes SET position = NULL WHERE id = ?", *self.ids([name]))
+
+    def _relabel_suggestions(self, name: str, new_name: str) -> None:
+        """Suggestions name their class in words, as it need not exist yet."""
+        for (label,) in self._database.rows("SELECT DISTINCT label FROM suggestions"):
+            if name_key(label) == name_key(name):
+                self._database.run(
+                    "UPDATE suggestions SET label = ? WHERE label = ?", new_name.strip(), label
+                )

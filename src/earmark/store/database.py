@@ -4,7 +4,7 @@ import json
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,21 +15,35 @@ _WAIT_S = 120
 _ADVICE = {
     sqlite3.SQLITE_FULL: "Free some disk space and try again; everything saved so far is kept.",
     sqlite3.SQLITE_BUSY: "Another program is writing to it. Try again when that has finished.",
+    sqlite3.SQLITE_READONLY: "To change this project, copy it to a folder that you can write to.",
     sqlite3.SQLITE_CORRUPT: "Restore it from a backup.",
     sqlite3.SQLITE_NOTADB: "Restore it from a backup.",
 }
 
 
 class Database:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, writable: bool = True) -> None:
+        """One that is not `writable` is read into a temporary copy, which can be migrated."""
         self.path = path
         self._lock = threading.RLock()
         with self._explained():
-            self._connection = sqlite3.connect(path, _WAIT_S, isolation_level=None, check_same_thread=False)
+            self._connection = sqlite3.connect(
+                path if writable else "", _WAIT_S, isolation_level=None, check_same_thread=False
+            )
+            if not writable:
+                with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as original:
+                    original.backup(self._connection)
             # A rollback journal, as the write-ahead log is not safe on network file systems. Truncating
             # it is both quicker than deleting it and, unlike a deletion, flushed to disk.
-            for setting in ("journal_mode = TRUNCATE", "synchronous = FULL", "foreign_keys = ON"):
-                self._connection.execute(f"PRAGMA {setting}")
+            self._connection.execute("PRAGMA journal_mode = TRUNCATE")
+            self._connection.execute("PRAGMA synchronous = FULL")
+            self._connection.execute(
+                "PRAGMA fullfsync = ON"
+            )  # on macOS, a plain flush stops short of the disk
+            self._connection.execute("PRAGMA foreign_keys = ON")
+
+    def refuse_writes(self) -> None:
+        self.run("PRAGMA query_only = ON")
 
     def close(self) -> None:
         with self._lock:

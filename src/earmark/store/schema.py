@@ -86,4 +86,37 @@ _FIRST: Step = (
     ),
 )
 
-STEPS: list[Step] = [_FIRST]
+_SECOND: Step = (
+    "ALTER TABLE answers ADD COLUMN low_hz REAL",
+    "ALTER TABLE answers ADD COLUMN high_hz REAL",
+    "ALTER TABLE answers ADD COLUMN changed TEXT",  # JSON: the class ids that a correction changes
+    "ALTER TABLE answers ADD COLUMN skipped TEXT",  # JSON: the class ids that a skip passes over
+    "CREATE INDEX answers_by_batch ON answers (batch_id)",
+    "CREATE INDEX suggestions_by_batch ON suggestions (batch_id)",
+    # Format 1 did not say when a class was merged: it was after the last answer that names it.
+    "ALTER TABLE classes ADD COLUMN merged_after INTEGER",
+    """UPDATE classes SET merged_after = (
+        SELECT coalesce(max(answers.id), 0) FROM answers WHERE instr(verdicts, '"' || classes.id || '":')
+    ) WHERE merged_into NOT NULL""",
+    # Format 1 kept no audited classifier. With no file, it is fitted again and checked against its probes.
+    """INSERT INTO state SELECT 'audited models', json_group_object(
+        replace(name, 'audit of class ', ''),
+        json_set(
+            json_remove(json, '$.started', '$.windows', '$.taught', '$.taught_yes', '$.earlier'),
+            '$.file', NULL,
+            '$.vectors', NULL,
+            '$.method', json(coalesce((SELECT json FROM state WHERE name = 'method'), '"default"')),
+            '$.last_recording', (SELECT max(id) FROM recordings),
+            '$.merged', json((SELECT json_group_array(id) FROM classes WHERE merged_into NOT NULL)),
+            '$.class_ids', json((
+                SELECT json_group_array(id)
+                FROM (SELECT id FROM classes WHERE position NOT NULL ORDER BY position)
+            ))
+        )
+    ) FROM state WHERE name LIKE 'audit of class %'""",
+    """UPDATE state SET json = json_remove(
+        json, '$.last_answer', '$.exclusive', '$.threshold', '$.probes', '$.chosen'
+    ) WHERE name LIKE 'audit of class %'""",
+)
+
+STEPS: list[Step] = [_FIRST, _SECOND]

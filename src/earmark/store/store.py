@@ -1,18 +1,17 @@
 """A project's folder, and the parts that read and write it."""
 
+import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from earmark.errors import EarmarkError
+from earmark.files import PROJECT_DATABASE, project_holding
 from earmark.store.answers import Answers
 from earmark.store.classes import Classes
 from earmark.store.database import Database, State
 from earmark.store.recordings import Recordings
 from earmark.store.vectors import Vectors
-
-_DATABASE = "earmark.sqlite"
-_PARTS = (_DATABASE, f"{_DATABASE}-journal", "vectors", "examples", "audits", "cache", "page.json")
 
 
 class Store:
@@ -25,24 +24,26 @@ class Store:
                 f"Cannot make the project folder {folder}: {error.strerror}. Choose another place for it."
             ) from error
         self.folder = folder
-        self._database = Database(folder / _DATABASE)
+        file = folder / PROJECT_DATABASE
+        self.writable = not file.exists() or (os.access(folder, os.W_OK) and os.access(file, os.W_OK))
+        self._database = Database(file, writable=self.writable)
         self._database.migrate()
         self.state = State(self._database)
         self.classes = Classes(self._database)
         self.recordings = Recordings(self._database, self.state)
         self.answers = Answers(self._database)
         self.vectors = Vectors(folder / "vectors", self._database, self.state, self.recordings)
+        if not self.writable:
+            self.vectors.check()  # it notes the shards' times, which a copy of the project may have changed
+            self._database.refuse_writes()
 
     @staticmethod
     def exists(folder: Path) -> bool:
-        return (folder / _DATABASE).is_file()
+        return (folder / PROJECT_DATABASE).is_file()
 
     def owns(self, path: Path) -> bool:
         """Whether `path` is one of the files that make up the project."""
-        path = path.resolve()
-        if not path.is_relative_to(self.folder) or path == self.folder:
-            return False
-        return path.relative_to(self.folder).parts[0].lower() in _PARTS
+        return project_holding(path) == self.folder
 
     def transaction(self) -> AbstractContextManager[None]:
         """Save all of the block's writes or none. Other threads and processes wait, so keep it short."""

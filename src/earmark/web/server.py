@@ -56,12 +56,8 @@ class Server:
 
     def present(self, project: Project) -> None:
         """Put the project on the page, which has been saying that it is not ready."""
-        file = project.folder / _REMEMBERED
-        if _recall(project.folder) != (self.token, self.port):
-            file.unlink(missing_ok=True)
-            file.touch(0o600)
-            file.write_text(json.dumps({"token": self.token, "port": self.port}))
-        file.chmod(0o600)  # a copy of the project may have lost this
+        if project.writable:
+            _remember(project.folder, self.token, self.port)
         self.session.opened = project
 
     def wait(self) -> None:
@@ -80,7 +76,16 @@ class Server:
         self._socket.close()
         self._limits.restore_original_limits()
         if self.session.opened:
-            self.session.atlas.close()
+            self.session.opened.sound_map.close()
+
+
+def _remember(folder: Path, token: str, port: int) -> None:
+    file = folder / _REMEMBERED
+    if _recall(folder) != (token, port):
+        file.unlink(missing_ok=True)
+        file.touch(0o600)
+        file.write_text(json.dumps({"token": token, "port": port}))
+    file.chmod(0o600)  # a copy of the project may have lost this
 
 
 def _recall(folder: Path) -> tuple[str, int]:

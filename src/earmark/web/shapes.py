@@ -1,6 +1,5 @@
 """Clips and classes as the page spells them. It names a class by id, which outlives a change of name."""
 
-from collections.abc import Iterable
 from typing import Annotated, Any
 
 from fastapi import Query
@@ -38,17 +37,7 @@ def clip_json(clip: Clip) -> Json:
     }
 
 
-def class_ids(project: Project) -> dict[str, int]:
-    return {name: class_id for class_id, name in project.store.classes.all()}
-
-
-def class_names(project: Project, ids: Iterable[int]) -> list[str]:
-    """Today's names of these classes. One that was merged has its new name, and one removed is left out."""
-    names, merges = dict(project.store.classes.all()), project.store.classes.merges()
-    return list(dict.fromkeys(filter(None, (names.get(merges.get(each, each)) for each in ids))))
-
-
 def class_name(project: Project, class_id: int) -> str:
-    for name in class_names(project, [class_id]):
+    for name in project.class_names([class_id]):
         return name
     raise UsageError("That class has been removed. Choose another.")

@@ -1,5 +1,6 @@
 """A stretch of a recording, put before a person."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -18,6 +19,20 @@ class Stretch(NamedTuple):
     @classmethod
     def of(cls, recording_id: int, start_s: float, end_s: float) -> "Stretch":
         return cls(recording_id, round(float(start_s), 6), round(float(end_s), 6))
+
+    @property
+    def duration_s(self) -> float:
+        return round(self.end_s - self.start_s, 6)
+
+    def is_part_of(self, other: "Stretch") -> bool:
+        """Whether it lies within a longer stretch."""
+        return self != other and other.start_s <= self.start_s and self.end_s <= other.end_s
+
+    def shared_s(self, intervals: Iterable[tuple[float, float]]) -> float:
+        """How much of these intervals, each a start and an end, lies within it."""
+        return sum(
+            max(0.0, min(end_s, self.end_s) - max(start_s, self.start_s)) for start_s, end_s in intervals
+        )
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,6 +1,8 @@
 """A project's stored vectors as a learner's pool, and the way between its rows and recordings."""
 
+import hashlib
 from collections.abc import Sequence
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -29,13 +31,16 @@ class _Layout(NamedTuple):
 class StoredPool:
     def __init__(self, store: Store, settings: Settings) -> None:
         self.settings = settings
-        self.width = sum(settings.depths)
+        self.width, self.parts = sum(settings.depths), tuple(settings.depths)
+        self.origin = self  # a frozen pool shares the rows of the one that it was taken from
         self.sites: dict[str | None, int] = {}
         self._store = store
         store.vectors.check()
         self._revision = store.vectors.revision
         self._shards = store.vectors.shards()
         self._position: dict[int, int] = {}
+        self._frozen: StoredPool | None = None
+        self._last_bounds: tuple[int, Seconds, Seconds] | None = None
         nothing = np.empty(0, np.int64)
         empty = _Layout(nothing, nothing, np.empty(0), nothing, np.zeros(1, np.int64), np.empty((0, 2)))
         self._layout = self._extended(empty, store.vectors.runs())
@@ -53,6 +58,41 @@ class StoredPool:
             self._layout = self._extended(layout, self._store.vectors.runs(start_row=start_row))
             self._revision = revision
         return True
+
+    def frozen(self) -> "StoredPool":
+        """The pool as it is now, which indexing never changes. It is the same object until the pool grows."""
+        if self._frozen is None or self._frozen._layout is not self._layout:
+            frozen = copy(self)
+            frozen._position, frozen.sites, frozen._frozen = dict(self._position), dict(self.sites), None
+            self._frozen = frozen
+        return self._frozen
+
+    @property
+    def edition(self) -> int:
+        """It changes when rows are dropped or edited, and not when they are added."""
+        return self._revision[0]
+
+    @property
+    def recording_ids(self) -> Rows:
+        """In the order of their rows."""
+        return self._layout.recording
+
+    @property
+    def vector_kind(self) -> str:
+        """The same for two pools if a classifier of one can read the other's vectors."""
+        codec = self._shards.codec
+        digest = hashlib.sha256(codec.centre.tobytes() + codec.spread.tobytes())
+        digest.update(repr(self.settings.windowing).encode())
+        return digest.hexdigest()
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for the same windows with the same vectors, in any process."""
+        layout = self._layout
+        digest = hashlib.sha256(self.vector_kind.encode())
+        for column in (layout.recording, layout.stored_row, layout.edges):
+            digest.update(column.tobytes())
+        return digest.hexdigest()
 
     def __len__(self) -> int:
         return int(self._layout.edges[-1])
@@ -89,6 +129,15 @@ class StoredPool:
         """A recording's rows: none if it has no vectors."""
         position, edges = self._position.get(recording_id), self._layout.edges
         return range(0) if position is None else range(*edges[position : position + 2].tolist())
+
+    def window_bounds(self, recording_id: int) -> tuple[Seconds, Seconds]:
+        """The starts and ends of a recording's windows. Both ascend."""
+        known = self._last_bounds
+        if known is None or known[0] != recording_id:
+            rows = self.rows_of(recording_id)
+            places = self.places(np.arange(rows.start, rows.stop))
+            known = self._last_bounds = recording_id, places.start_s, np.maximum.accumulate(places.end_s)
+        return known[1:]
 
     def overlapping(self, stretch: Stretch) -> tuple[Rows, Seconds, Seconds]:
         """The rows whose windows overlap a stretch, with their starts and ends."""

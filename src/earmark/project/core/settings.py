@@ -4,8 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal, TypedDict
 
 from earmark.audio.windowing import DEFAULT_WINDOW_S, Windowing
-from earmark.embedders import EmbedderSpec
-from earmark.files import StrPath
+from earmark.embedders import EmbedderSpec, WeightFiles
 
 
 class Options(TypedDict, total=False):
@@ -15,7 +14,7 @@ class Options(TypedDict, total=False):
     """
 
     embedder: str | None
-    weights: StrPath | None
+    weights: WeightFiles
     window_s: float | Literal["file"] | None
     hop_s: float | None
     channel: int | None

@@ -17,9 +17,10 @@ from earmark.files import StrPath
 from earmark.formats import Event
 from earmark.formats.windows import read_windows
 from earmark.learning.pool import Floats
+from earmark.project.core.settings import Settings
+from earmark.project.core.workspace import Workspace
 from earmark.project.indexing import places
 from earmark.project.indexing.pipeline import File
-from earmark.project.project import Project
 from earmark.store import Recording
 
 MAX_WIDTH = 65_536
@@ -29,18 +30,14 @@ _BLOCK_NUMBERS = 4_000_000
 _UNKNOWN_LENGTH_S = 1.0
 
 
-def project_from_vectors(
+def workspace_from_vectors(
     folder: StrPath,
     vectors: ArrayLike | StrPath,
     windows: StrPath | Iterable[StrPath | Sequence[Any]],
     *,
     audio_folder: StrPath | None = None,
-) -> Project:
-    """Start a project from an array, or a .npy file, with a row for each window.
-
-    `windows` is a table, or a list of (file, start_s, end_s) or of whole files, in the same order. Files
-    are counted from `audio_folder`, or else from the table's folder. They need not exist, unless you listen.
-    """
+) -> Workspace:
+    """See `Project.from_vectors`."""
     array, name = _array(vectors)
     if isinstance(windows, str | os.PathLike):
         events, home = read_windows(windows), Path(windows).parent
@@ -63,9 +60,11 @@ def project_from_vectors(
 
     lengths = [e.end_s - e.start_s for e in events if e.start_s is not None and e.end_s is not None]
     window_s = round(float(np.clip(np.median(lengths), *WINDOWS_S)), 6) if lengths else None
-    project = Project.create_for_vectors(folder, centre, spread, audio.Windowing(window_s))
-    store, settings = project.store, project.store.state.get("settings")
-    store.state.set("settings", None)  # it is no project until every vector is in
+    settings = Settings(None, audio.Windowing(window_s), (len(centre),))
+    Workspace.refuse_existing(folder)
+    workspace = Workspace(folder)
+    store = workspace.store
+    store.vectors.reset(centre, spread)
     with store.indexing_lock(), store.vectors.writer() as writer:
         for rows, (recording, bounds) in zip(by_path.values(), described, strict=True):
             order = np.lexsort(bounds.T[::-1])
@@ -76,8 +75,8 @@ def project_from_vectors(
             writer.commit()
             inside = all(path.is_relative_to(home) for path in by_path)
             store.recordings.set_roots([home] if inside else sorted({path.parent for path in by_path}))
-            store.state.set("settings", settings)
-    return project
+            store.state.set("settings", settings.to_json())  # it is no project until every vector is in
+    return workspace
 
 
 def _array(vectors: ArrayLike | StrPath) -> tuple[NDArray[Any], str]:

@@ -8,21 +8,18 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING
 
 from earmark import audio
 from earmark.audio import AudioError, AudioInfo
 from earmark.embedders import Embedder
 from earmark.errors import EarmarkError
+from earmark.project.core.workspace import Workspace
 from earmark.project.indexing import places, roots
 from earmark.project.indexing.backlog import Backlog
 from earmark.project.indexing.pipeline import File, Piece, Pipeline
 from earmark.project.indexing.relocating import COPY, Identities
 from earmark.store import Recording, VectorWriter
 from earmark.workers import Workers
-
-if TYPE_CHECKING:
-    from earmark.project.project import Project
 
 _COMMIT_EVERY_S = 1.0
 _REPORT_EVERY_S = 0.1
@@ -59,7 +56,7 @@ class _Stopped(Exception):
 class Run:
     def __init__(
         self,
-        project: "Project",
+        workspace: Workspace,
         walked: list[Path],
         writer: VectorWriter,
         workers: Workers,
@@ -67,10 +64,10 @@ class Run:
         on_progress: Callable[[IndexProgress], None] | None,
         stop: threading.Event | None,
     ) -> None:
-        self._store, self._walked, self._writer = project.store, walked, writer
-        self._on_progress, self._stop, self._cache = on_progress, stop, project.folder / "cache"
+        self._store, self._walked, self._writer = workspace.store, walked, writer
+        self._on_progress, self._stop, self._cache = on_progress, stop, workspace.cache
         self.identities = Identities(self._store.recordings.all(None), self._cache / "copies.json")
-        self._pipeline = Pipeline(workers, embedder, project.windowing, self._tick)
+        self._pipeline = Pipeline(workers, embedder, workspace.windowing, self._tick)
         self._backlog = Backlog(self._store, walked, self.identities)
         self._summary = IndexSummary()
         self._begun: deque[Recording] = deque()

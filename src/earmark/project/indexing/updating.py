@@ -3,22 +3,19 @@
 import threading
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from earmark.embedders import Embedder
 from earmark.files import StrPath
+from earmark.project.core.workspace import Workspace
 from earmark.project.indexing import places, roots
 from earmark.project.indexing.run import IndexProgress, IndexSummary, Run
 from earmark.workers import open_workers
-
-if TYPE_CHECKING:
-    from earmark.project.project import Project
 
 __all__ = ["IndexProgress", "IndexSummary", "index"]
 
 
 def index(
-    project: "Project",
+    workspace: Workspace,
     paths: StrPath | Iterable[StrPath] = (),
     *,
     sites: StrPath | None = None,
@@ -29,28 +26,24 @@ def index(
     on_progress: Callable[[IndexProgress], None] | None = None,
     stop: threading.Event | None = None,
 ) -> IndexSummary:
-    """Embed what is new or changed under `paths`; with none, under the paths that were indexed before.
-
-    `sites` is a table of files with their sites and times. `forget_missing` drops the vectors of
-    recordings whose folder is gone. A run that can be told to `stop` leaves others the processor first.
-    """
-    store = project.store
+    """See `Project.index`."""
+    store = workspace.store
     walked = roots.roots_to_walk(store, paths)
     if sites is not None:
         from earmark.formats import read_sites
 
         site_rows = read_sites(sites)
     with store.indexing_lock(), open_workers(workers, scheduler, low_priority=stop is not None) as pool:
-        embedder = Embedder(project.embedder.spec, project.embedder.blueprint, device=device)
+        embedder = Embedder(workspace.embedder.spec, workspace.embedder.blueprint, device=device)
         with store.vectors.writer() as writer:
             roots.begin(store, walked)
-            run = Run(project, walked, writer, pool, embedder, on_progress, stop)
+            run = Run(workspace, walked, writer, pool, embedder, on_progress, stop)
             summary = run.carry_out()
         if not summary.stopped:
             run.tidy(forget_missing)
             if sites is not None:
                 summary.warnings += places.apply_site_table(store, Path(sites), site_rows)
     rates_hz = (recording.rate_hz for recording in run.identities.at.values())
-    if warning := places.band_warning(rates_hz, project.windowing.speed, embedder.top_hz):
+    if warning := places.band_warning(rates_hz, workspace.windowing.speed, embedder.top_hz):
         summary.warnings.append(warning)
     return summary

@@ -4,24 +4,24 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from earmark.errors import EarmarkError
 from earmark.learning.pool import Floats, Rows
-from earmark.project.labelling.colouring import answered_rows
+from earmark.project.answers.log import AnswerLog
+from earmark.project.core.workspace import Workspace
+from earmark.project.labelling import colouring
 from earmark.project.labelling.map_layout import ROOM_FOR_ANSWERS, Layout, settle, sketch
+from earmark.project.labelling.queue import ClipQueue
 from earmark.workers import Workers
 
-if TYPE_CHECKING:
-    from earmark.project.project import Project
 
-
-class Atlas:
-    def __init__(self, project: "Project") -> None:
-        self._project = project
-        self._file = project.folder / "cache" / "atlas.npz"
+class SoundMap:
+    def __init__(self, workspace: Workspace, log: AnswerLog, queue: ClipQueue) -> None:
+        self._workspace, self._log, self._queue = workspace, log, queue
+        self._file = workspace.cache / "atlas.npz"
         self._lock = threading.Lock()
         self._layout: Layout | None = None
         self._job: Future[Layout] | None = None
@@ -31,14 +31,14 @@ class Atlas:
         """The best map so far, with work started on a better one. While `indexing`, sketches must do."""
         with self._lock:
             self._collect()
-            size, layout = len(self._project.pool), self._layout or Layout.load(self._file)
+            size, layout = len(self._workspace.pool), self._layout or Layout.load(self._file)
             if layout and (
-                layout.edition != self._project.store.vectors.revision[0] or layout.pool_size > size
+                layout.edition != self._workspace.store.vectors.revision[0] or layout.pool_size > size
             ):
                 layout = None
             if self._job is None and size:
                 if layout is None or size > layout.pool_size * (2 if indexing else 1):
-                    self._job = self._worker.submit(_kept, self._file, sketch, self._project.folder)
+                    self._job = self._worker.submit(_kept, self._file, sketch, self._workspace.folder)
                 elif not layout.settled and not indexing:
                     self._job = self._worker.submit(_kept, self._file, settle, layout)
             self._layout = layout
@@ -46,13 +46,28 @@ class Atlas:
 
     def with_answers(self, layout: Layout) -> tuple[Rows, Floats]:
         """The map's rows and points, followed by those of answered windows that its sample missed."""
-        others = np.setdiff1d(
-            np.fromiter(answered_rows(self._project, ROOM_FOR_ANSWERS), np.int64), layout.rows
-        )
+        answered = colouring.answered_rows(self._workspace.pool, self._log.read(), ROOM_FOR_ANSWERS)
+        others = np.setdiff1d(np.fromiter(answered, np.int64), layout.rows)
         if not len(others):
             return layout.rows, layout.points
-        points = layout.place(self._project.pool, others)
+        points = layout.place(self._workspace.pool, others)
         return np.concatenate([layout.rows, others]), np.concatenate([layout.points, points])
+
+    def groups(self, rows: Rows, by: colouring.Colouring) -> colouring.Groups:
+        """The group that each row is coloured by."""
+        pool, account = self._workspace.pool, self._log.read()
+        match by:
+            case "prediction":
+                classifier = (
+                    self._queue.classifier() if account.teaching.present and account.classes else None
+                )
+                return colouring.by_prediction(pool, account, classifier, rows)
+            case "answer":
+                return colouring.by_answer(pool, account, rows)
+            case "site":
+                return colouring.by_site(pool, rows)
+            case "hour":
+                return colouring.by_hour(self._workspace, rows)
 
     def close(self) -> None:
         self._worker.close()

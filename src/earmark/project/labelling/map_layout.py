@@ -1,6 +1,6 @@
 """A t-SNE layout of a sample of the windows, as in Wang et al. It is made in a worker process."""
 
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Self
@@ -11,6 +11,7 @@ import numpy as np
 from earmark.files import whole_file
 from earmark.learning.candidates import sample_rows
 from earmark.learning.pool import Floats, Pool, Rows, blocks
+from earmark.project.core.workspace import Workspace
 
 MOST_POINTS = 20_000
 ROOM_FOR_ANSWERS = 2_000
@@ -55,10 +56,8 @@ def sketch(folder: Path) -> Layout:
     """Lay out a few windows in seconds, and place the rest among them."""
     from sklearn.utils.extmath import randomized_svd
 
-    from earmark.project.project import Project
-
-    with Project.open(folder) as project:
-        edition, pool = project.store.vectors.revision[0], project.pool
+    with closing(Workspace(folder)) as workspace:
+        edition, pool = workspace.store.vectors.revision[0], workspace.pool
         size = len(pool)
         rows = sample_rows(size, size if size <= MOST_POINTS else MOST_POINTS - ROOM_FOR_ANSWERS, 0)
         few = sample_rows(len(rows), _SKETCHED, 0)

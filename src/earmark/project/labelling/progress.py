@@ -4,19 +4,19 @@ import threading
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from earmark.learning.candidates import sample_rows
-from earmark.learning.engine import Engine
+from earmark.learning.classifier import Classifier
 from earmark.learning.pool import Flags
-from earmark.project.model.evidence import LABELS, evidence, lesson
-from earmark.project.results.status import Tally
+from earmark.project.answers.account import Account
+from earmark.project.core.pool import StoredPool
+from earmark.project.core.workspace import Workspace
+from earmark.project.model.training import Trainer
+from earmark.project.results.status import ClassCount
 from earmark.store.recordings import Totals
-
-if TYPE_CHECKING:
-    from earmark.project.project import Project
 
 SETTLED = 0.1  # the share of detections that may change in a step, once the model has settled
 
@@ -26,20 +26,28 @@ _LEAST_STEP, _MOST_STEPS = 5, 10
 _RUNS, _RUN_ROWS = 200, 100  # the windows whose predictions are followed; runs are quick to score
 
 
-class Size:
+class Size(NamedTuple):
+    totals: Totals
+    skipped: int  # files
+    partial: bool
+
+
+class SizeCounter:
     """The project's totals, counted again only when indexing has changed them."""
 
-    def __init__(self, project: "Project") -> None:
-        self._project = project
-        self._counted: tuple[object, Totals, int] | None = None
+    def __init__(self, workspace: Workspace) -> None:
+        self._store = workspace.store
+        self._counted: tuple[object, Size] | None = None
 
-    def __call__(self, *, indexing: bool) -> tuple[Totals, int]:
-        """The totals, and the number of skipped files."""
-        store = self._project.store
-        revision = store.vectors.revision, indexing, store.state.get("indexing_complete")
+    def count(self, *, indexing: bool) -> Size:
+        store = self._store
+        complete = store.state.get("indexing_complete", True)
+        revision = store.vectors.revision, indexing, complete
         if self._counted is None or self._counted[0] != revision:
-            self._counted = revision, store.recordings.totals(), len(store.recordings.skipped())
-        return self._counted[1:]
+            totals = store.recordings.totals()
+            partial = totals.waiting > 0 or not complete
+            self._counted = revision, Size(totals, len(store.recordings.skipped()), partial)
+        return self._counted[1]
 
 
 class Step(NamedTuple):
@@ -53,46 +61,34 @@ class Step(NamedTuple):
 class Settling:
     """Replays the answers a step at a time, so the curve is the same however and wherever they were given."""
 
-    def __init__(self, project: "Project") -> None:
-        self._project = project
+    def __init__(self, trainer: Trainer) -> None:
+        self._trainer = trainer
         self._lock = threading.Lock()
-        self._setting: object = None
-        self._detected: dict[int, Flags] = {}
+        self._detected: dict[str, Flags] = {}  # by the model's fingerprint
 
-    def steps(self) -> list[Step]:
-        project, pool = self._project, self._project.pool
-        with project.labelling.ledger() as ledger:
-            ids = [class_id for class_id, _ in ledger.classes]
-            taught = [
-                (stretch, tuple(LABELS[verdicts.get(each, "unsure")] for each in ids))
-                for stretch, verdicts in ledger.settled.items()
-                if pool.rows_of(stretch.recording_id)
-            ]
+    def steps(self, pool: StoredPool, account: Account) -> list[Step]:
+        """Each step's model is the one that the project would have had with only those answers."""
+        answer_ids = [statement.answer.id for statement in account.teaching.statements]
         step = _LEAST_STEP
-        while len(taught) > step * (_MOST_STEPS + 1):
+        while len(answer_ids) > step * (_MOST_STEPS + 1):
             step *= 2
-        counts = range(step, len(taught) + 1, step)
-        if len(counts) < 2 or not ids:
+        counts = range(step, len(answer_ids) + 1, step)
+        if len(counts) < 2 or not account.classes or not len(pool):
             return []
         with self._lock:
-            setting = pool, len(pool), project.exclusive, project.method
-            known = self._detected if setting == self._setting else {}
-            keys = [hash(tuple(taught[:n])) for n in counts]
-            if missing := [(n, key) for n, key in zip(counts, keys, strict=True) if key not in known]:
-                engine = Engine(pool, len(ids), exclusive=project.exclusive, method=project.method)
-                lessons = [lesson(pool, stretch, np.array(labels, np.int8)) for stretch, labels in taught]
-                for n, key in missing:
-                    engine.teach(evidence(lessons[:n], len(ids)))
-                    known[key] = _detections(engine)
-            self._setting, self._detected = setting, {key: known[key] for key in keys}
-            changes = [_changed(known[before], known[after]) for before, after in pairwise(keys)]
+            plans = [self._trainer.plan(pool, account.until(answer_ids[n - 1])) for n in counts]
+            known = {key: self._detected[key] for key, _ in plans if key in self._detected}
+            for fingerprint, fit in plans:
+                if fingerprint not in known:
+                    known[fingerprint] = _detections(pool, fit())
+            self._detected = known
+        changes = [_changed(known[before], known[after]) for (before, _), (after, _) in pairwise(plans)]
         return [Step(n - step, n, changed) for n, changed in zip(counts[1:], changes, strict=True)]
 
 
-def _detections(engine: Engine) -> Flags:
-    classifier, size = engine.classifier(), len(engine.pool)
-    starts = sample_rows(-(-size // _RUN_ROWS), _RUNS, 0) * _RUN_ROWS
-    scores = [classifier.scan(engine.pool, start, min(start + _RUN_ROWS, size)) for start in starts.tolist()]
+def _detections(pool: StoredPool, classifier: Classifier) -> Flags:
+    starts = sample_rows(-(-len(pool) // _RUN_ROWS), _RUNS, 0) * _RUN_ROWS
+    scores = [classifier.scan(pool, start, min(start + _RUN_ROWS, len(pool))) for start in starts.tolist()]
     return classifier.decide(np.concatenate(scores))
 
 
@@ -102,31 +98,30 @@ def _changed(before: Flags, after: Flags) -> float | None:
 
 
 @dataclass(frozen=True)
-class Advice:
+class NextStep:
     action: Literal["search", "label", "audit"]
     label: str | None
     text: str
 
 
-def advice(tallies: list[Tally], steps: list[Step]) -> Advice:
+def next_step(tallies: list[ClassCount], steps: list[Step]) -> NextStep:
     """What to do next, short of the audit, which gives its own advice."""
     poorest = min(tallies, key=lambda tally: tally.yes)
     if not poorest.yes and poorest.no >= _PATIENCE:
         text = "It has not turned up yet. A search by name or from a file finds a rare sound sooner."
-        return Advice("search", poorest.name, text)
+        return NextStep("search", poorest.name, text)
     if poorest.yes < _ENOUGH_EXAMPLES:
         text = f"It has {poorest.yes} of the {_ENOUGH_EXAMPLES} or so examples that make a fair start."
-        return Advice("label", poorest.name, text)
+        return NextStep("label", poorest.name, text)
     recent = [step.changed for step in steps[-2:]]
     if len(recent) < 2 or any(changed is None or changed > SETTLED for changed in recent):
-        return Advice(
+        return NextStep(
             "label", None, "Your answers are still changing what the model finds, so each one counts."
         )
-    return Advice("audit", None, "The model has settled. Only an audit can tell you how good it is.")
+    return NextStep("audit", None, "The model has settled. Only an audit can tell you how good it is.")
 
 
-def people(project: "Project") -> dict[str, int]:
+def people(account: Account) -> dict[str, int]:
     """How many answers each person has given, the busiest first."""
-    with project.labelling.ledger() as ledger:
-        given = Counter(answer.person for answer in ledger.answers.values() if answer.purpose != "skip")
-    return dict(given.most_common())
+    answers = (statement.answer for statement in account.statements)
+    return dict(Counter(answer.person for answer in answers if answer.purpose != "skip").most_common())

@@ -3,23 +3,21 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
-from earmark.project.answers.log import Ledger
 from earmark.project.core.clip import Clip, Stretch
-from earmark.store import Answer, Purpose
+from earmark.project.core.workspace import Workspace
+from earmark.project.labelling.queue import ClipQueue
+from earmark.store import Answer, Purpose, Verdict
 
-if TYPE_CHECKING:
-    from earmark.project.project import Project
 
-
-class Questions(ABC):
+class ClassQuestions(ABC):
     purpose: ClassVar[Purpose]
     reason: ClassVar[str]
 
-    def __init__(self, project: "Project", label: str) -> None:
-        self.project = project
-        self.class_id, self.label = project.store.classes.all()[project.column(label)]
+    def __init__(self, workspace: Workspace, queue: ClipQueue, label: str) -> None:
+        self._workspace, self._queue = workspace, queue
+        self.class_id, self.label = workspace.sound_class(label)
 
     def __iter__(self) -> Iterator[Clip]:
         """The next clip, again and again. Answer each before taking another."""
@@ -31,33 +29,24 @@ class Questions(ABC):
 
     def next_clips(self, n: int, *, person: str = "", keep: Sequence[Clip] | None = None) -> list[Clip]:
         """Up to `n` clips that nobody else holds. These and `keep` become all that `person` holds."""
-        self._prepare()
-        project, kept = self.project, {clip.stretch: clip for clip in keep or ()}
-        with project.labelling.ledger() as ledger:
-            waiting = (project.clip(*each, self.reason) for each in self._waiting(ledger) if each not in kept)
-            playable = (clip for clip in waiting if clip.recording.standing == "current")
-            held = project.labelling.hold(chain(kept.values(), playable), person, len(kept) + n)
+        kept, recordings = {clip.stretch: clip for clip in keep or ()}, self._workspace.store.recordings
+        waiting = (
+            Clip(recordings.get(each.recording_id), each.start_s, each.end_s, self.reason)
+            for each in self._waiting()
+            if each not in kept
+        )
+        playable = (clip for clip in waiting if clip.recording.standing == "current")
+        held = self._queue.hold(chain(kept.values(), playable), person, len(kept) + n)
         return [clip for clip in held if clip.stretch not in kept][:n]
 
     def answer(self, clip: Clip, present: bool | None, *, person: str = "", key: str | None = None) -> Answer:
         """Say whether the clip holds the class, or None if you cannot tell. `Project.undo` takes it back."""
         if present not in (True, False, None):
             raise TypeError(f"An answer about {self.label} is True, False or None, not {present!r}.")
-        asked = [self.label]
-        return self.project.answer(
-            clip,
-            asked if present else [],
-            unsure=asked if present is None else [],
-            asked=asked,
-            person=person,
-            key=key,
-            purpose=self.purpose,
-        )
+        verdict: Verdict = "unsure" if present is None else "yes" if present else "no"
+        verdicts = {self.class_id: verdict}
+        return self._queue.save(Answer(*clip.stretch, verdicts, person, self.purpose, clip.reason, key))
 
     @abstractmethod
-    def _prepare(self) -> None:
-        """Do any slow work that `_waiting` needs, while others can still answer."""
-
-    @abstractmethod
-    def _waiting(self, ledger: Ledger) -> Iterator[Stretch]:
-        """What is still to be asked, in order."""
+    def _waiting(self) -> Iterator[Stretch]:
+        """What is still to be asked, in order. Slow work is done at the call, before any clip is held."""

@@ -1,84 +1,57 @@
-"""The labelling loop's moving parts: the pool, the ledger and the engine, each made when first needed."""
+"""The clips to ask about next, from an engine that keeps in step with the answers."""
 
 import threading
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
-from typing import TYPE_CHECKING
 
-from earmark.errors import EarmarkError
 from earmark.learning.classifier import Classifier
 from earmark.learning.engine import Engine
-from earmark.learning.search import Search
-from earmark.project.answers.log import Ledger
+from earmark.project.answers.account import Account
+from earmark.project.answers.log import AnswerLog
 from earmark.project.core.clip import Clip, Stretch
 from earmark.project.core.pool import StoredPool
+from earmark.project.core.workspace import Workspace
 from earmark.project.labelling.holds import Holds
-from earmark.project.model import examples, sound_names
-from earmark.project.model.training import Teacher
-
-if TYPE_CHECKING:
-    from earmark.project.project import Project
+from earmark.project.model.evidence import evidence_digest
+from earmark.project.model.training import Trainer
+from earmark.store import Answer
 
 
-class Labelling:
-    """Safe to call from several threads, and aware of what other processes save."""
+class ClipQueue:
+    """Threads may share it. Its engine picks clips and makes guesses; results come from a snapshot."""
 
-    def __init__(self, project: "Project", *, background: bool) -> None:
-        self._project, self._background = project, background
+    def __init__(self, workspace: Workspace, log: AnswerLog, trainer: Trainer, *, background: bool) -> None:
+        self.log = log
+        self._workspace, self._trainer, self._background = workspace, trainer, background
         self._lock = threading.RLock()
-        self._pool_lock = threading.Lock()  # its own, so that readers never wait for a fit
-        self._pool: StoredPool | None = None
-        self._search: Search | None = None
-        self._ledger = Ledger(project.store)
         self._holds = Holds()
-        self._teacher: Teacher | None = None
-        self._teaching: object = None
-
-    def pool(self) -> StoredPool:
-        with self._pool_lock:
-            settings = self._project.settings
-            if self._pool is None or self._pool.settings != settings or not self._pool.catch_up():
-                self._pool = StoredPool(self._project.store, settings)
-            return self._pool
-
-    def search(self) -> Search:
-        """A search of the pool, fitted again when that has grown by a tenth."""
-        pool, search = self.pool(), self._search
-        if search is None or search.pool is not pool or len(pool) > 1.1 * search.size:
-            search = self._search = Search(pool)
-        return search
-
-    @contextmanager
-    def ledger(self) -> Iterator[Ledger]:
-        """The ledger, up to date, and unchanged until the block ends."""
-        with self._lock:
-            self._ledger.catch_up()
-            yield self._ledger
-
-    def classifier(self) -> Classifier:
-        with self._lock:
-            return self._taught().engine.classifier()
-
-    def doubted(self, n: int) -> list[Stretch]:
-        with self.ledger() as ledger:
-            return self._taught().doubted(n) if ledger.classes and len(self.pool()) else []
+        self._engine: Engine | None = None
+        self._engine_made_for: object = None
+        self._taught_from: object = None
+        self._taught_digest = ""
+        self._rows: dict[Stretch, int] = {}
 
     def next_clips(self, n: int, focus: str | None, person: str, keep: Sequence[Clip] | None) -> list[Clip]:
         with self._lock:
-            teacher, store = self._taught(), self._project.store
-            column = None if focus is None else self._project.column(focus)
+            pool, account = self._workspace.pool, self.log.read()
+            engine = self._taught_engine(pool, account)
+            column = None if focus is None else self._workspace.column(focus)
             if keep is not None:
                 self._holds.release_all(person)
                 self._holds.take((clip.stretch for clip in keep), person)
             held = self._holds.current()
             clips = [
-                Clip(store.recordings.get(recording_id), start_s, end_s, "a second opinion is wanted")
-                for recording_id, start_s, end_s in islice(self._second_opinions(person, set(held)), n)
+                self._workspace.clip(*stretch, "a second opinion is wanted")
+                for stretch in islice(self._second_opinions(account, person, set(held)), n)
             ]
             if len(clips) < n:
-                clips += teacher.propose(n - len(clips), held, column)
+                passed = (stretch for each in account.recordings.values() for stretch in each.not_teaching)
+                barred = self._rows_of(pool, [*held, *passed])
+                queries = engine.propose(n - len(clips), held=barred, focus=column)
+                proposed = zip(pool.clips([query.row for query in queries]), queries, strict=True)
+                clips += [replace(clip, reason=query.reason) for clip, query in proposed]
             self._holds.take((clip.stretch for clip in clips), person)
             return clips
 
@@ -91,39 +64,62 @@ class Labelling:
             self._holds.take((clip.stretch for clip in free), person)
             return free
 
-    def release(self, clip: Clip) -> None:
+    def save(self, answer: Answer) -> Answer:
+        """Put an answer on disk, and let go of its clip."""
+        saved = self._workspace.store.answers.add(answer)
         with self._lock:
-            self._holds.release(clip.stretch)
+            self._holds.release(Stretch.of(answer.recording_id, answer.start_s, answer.end_s))
+        return saved
 
-    def _second_opinions(self, person: str, held: set[Stretch]) -> Iterator[Stretch]:
+    def classifier(self) -> Classifier:
+        with self._lock:
+            return self._taught_engine(self._workspace.pool, self.log.read()).classifier()
+
+    def doubted(self, n: int) -> list[Stretch]:
+        """The answered stretches that the model finds hardest to believe, the worst first."""
+        with self._lock:
+            pool, account = self._workspace.pool, self.log.read()
+            if not account.classes or not len(pool):
+                return []
+            windows = [clip.stretch for clip in pool.clips(self._taught_engine(pool, account).doubted(n))]
+        return list(dict.fromkeys(_best_fit(account.teaching, window) for window in windows))
+
+    def _second_opinions(self, account: Account, person: str, held: set[Stretch]) -> Iterator[Stretch]:
         """Of the clips that one other person has answered, a fixed pseudo-random share."""
-        share = self._project.overlap
-        for stretch, (first, *more) in self._ledger.by_stretch.items() if share else ():
-            lone = not more and first.purpose == "label" and first.person != person
-            if lone and stretch not in held and zlib.crc32(repr(tuple(stretch)).encode()) < share * 2**32:
+        share = self._workspace.store.state.get("overlap", 0.0)
+        for statement in account.statements if share else ():
+            stretch, answer = statement.stretch, statement.answer
+            alone = len(account.recordings[stretch.recording_id].asked[stretch]) == 1
+            wanted = alone and answer.purpose == "label" and answer.person != person
+            if wanted and stretch not in held and zlib.crc32(repr(tuple(stretch)).encode()) < share * 2**32:
                 yield stretch
 
-    def _taught(self) -> Teacher:
-        project, pool, ledger = self._project, self.pool(), self._ledger
-        ledger.catch_up()
-        if not ledger.classes:
-            raise EarmarkError(
-                f"{project.folder} has no classes yet. Name some with `earmark label --classes a,b`, "
-                "or import a table of labels."
-            )
-        teaching = (pool, ledger.classes, project.exclusive, project.method)
-        if self._teacher is None or teaching != self._teaching:
-            engine = Engine(
-                pool,
-                len(ledger.classes),
-                exclusive=project.exclusive,
-                method=project.method,
-                seed=project.seed,
-                background=self._background,
-            )
-            for column, scorer in sound_names.head_starts(project, [name for _, name in ledger.classes]):
-                engine.hint(column, scorer)
-            self._teacher = Teacher(engine, pool, ledger, examples.vector_reader(project))
-            self._teaching = teaching
-        self._teacher.catch_up()
-        return self._teacher
+    def _taught_engine(self, pool: StoredPool, account: Account) -> Engine:
+        workspace = self._workspace
+        made_for = pool, account.classes, account.rules.exclusive, workspace.method, workspace.seed
+        if self._engine is None or made_for != self._engine_made_for:
+            self._engine = self._trainer.engine(pool, account, background=self._background)
+            self._engine_made_for, self._taught_from, self._taught_digest = made_for, None, ""
+            self._rows = {}
+        if (account, len(pool)) != self._taught_from:
+            self._taught_from = account, len(pool)
+            evidence = self._trainer.evidence(pool, account)
+            if (digest := evidence_digest(evidence)) != self._taught_digest:
+                self._engine.teach(evidence)
+                self._taught_digest = digest
+        return self._engine
+
+    def _rows_of(self, pool: StoredPool, stretches: Iterable[Stretch]) -> Iterator[int]:
+        for stretch in stretches:
+            if stretch not in self._rows and (row := pool.row_of(stretch)) is not None:
+                self._rows[stretch] = row
+            if stretch in self._rows:
+                yield self._rows[stretch]
+
+
+def _best_fit(account: Account, window: Stretch) -> Stretch:
+    """Of the answered stretches of a window's recording, the one most like it."""
+    stretches = account.recordings[window.recording_id].by_stretch
+    return min(
+        stretches, key=lambda each: abs(each.start_s - window.start_s) + abs(each.end_s - window.end_s)
+    )

@@ -1,21 +1,22 @@
 """Answers as people read them: by class name, filtered, and with the doubtful ones marked."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cache
+from typing import NamedTuple
 
-from earmark.project.answers.log import stretch_of
-from earmark.project.core.clip import Clip
+from earmark.project.answers.account import Account
+from earmark.project.answers.agreement import is_disputed, replaced_parts
+from earmark.project.answers.merges import Verdicts
+from earmark.project.answers.rule import Statement
+from earmark.project.core.clip import Clip, Stretch
+from earmark.project.core.workspace import Workspace
 from earmark.store import Purpose, Verdict
-
-if TYPE_CHECKING:
-    from earmark.project.project import Project
-
-_MAX_DOUBTED = 50
 
 
 @dataclass(frozen=True)
-class Given:
-    """One answer that stands."""
+class GivenAnswer:
+    """One answer, as its person gave it."""
 
     id: int
     clip: Clip
@@ -23,6 +24,8 @@ class Given:
     person: str
     purpose: Purpose
     at: str
+    band_hz: tuple[float, float] | None = None
+    replaced: tuple[str, ...] = ()  # the classes for which a later answer about the clip counts instead
     doubted: bool = False  # the model finds it hard to believe
     disputed: bool = False  # someone else said otherwise
 
@@ -31,62 +34,88 @@ class Given:
         return [name for name, said in self.verdicts.items() if said == "yes"]
 
 
-class Page(NamedTuple):
+class AnswerPage(NamedTuple):
     total: int
-    answers: list[Given]
+    answers: list[GivenAnswer]
 
 
 def answers(
-    project: "Project",
+    workspace: Workspace,
+    account: Account,
     *,
     label: str | None = None,
     person: str | None = None,
-    recording_id: int | None = None,
-    doubted_first: bool = False,
+    doubted: Sequence[Stretch] | None = None,
     offset: int = 0,
     limit: int | None = None,
-) -> Page:
-    """The newest first. With `label`, those that say that it is there."""
-    class_id = None if label is None else project.store.classes.ids([label])[0]
-    with project.labelling.ledger() as ledger:
-        found = [
-            answer
-            for answer in reversed(ledger.answers.values())
-            if answer.purpose != "skip"
-            and person in (None, answer.person)
-            and recording_id in (None, answer.recording_id)
-            and (class_id is None or ledger.verdicts(answer).get(class_id) == "yes")
-            and not ledger.corrected(answer)
-        ]
-        doubted: dict[object, int] = {}
-        if doubted_first:
-            doubted = {
-                stretch: rank
-                for rank, stretch in enumerate(project.labelling.doubted(_MAX_DOUBTED))
-                if ledger.by_stretch[stretch][-1].purpose != "review"  # it has had its second listen
-            }
-            disputed = {s for s, given in ledger.by_stretch.items() if len(given) > 1 and ledger.disputed(s)}
-            found.sort(
-                key=lambda answer: (
-                    doubted.get(stretch_of(answer), _MAX_DOUBTED),
-                    stretch_of(answer) not in disputed,
-                )
-            )
-        shown = found[offset:][:limit]
-        recordings = {each: project.store.recordings.get(each) for each in {a.recording_id for a in shown}}
-        return Page(
-            len(found),
-            [
-                Given(
-                    answer.id,
-                    Clip(recordings[answer.recording_id], answer.start_s, answer.end_s, answer.reason),
-                    ledger.named(ledger.verdicts(answer)),
-                    answer.person,
-                    answer.purpose,
-                    answer.at,
-                    stretch_of(answer) in doubted,
-                    ledger.disputed(stretch_of(answer)),
-                )
-                for answer in shown
-            ],
+) -> AnswerPage:
+    """The newest first, or first the `doubted` and the disputed. With `label`, its standing yeses."""
+    class_id = None if label is None else workspace.sound_class(label).id
+
+    def about_clip(statement: Statement) -> list[Statement]:
+        return account.recordings[statement.stretch.recording_id].asked[statement.stretch]
+
+    def replaced(statement: Statement) -> set[int]:
+        return set(map(account.rules.class_of, replaced_parts(statement, about_clip(statement))))
+
+    def is_listed(statement: Statement) -> bool:
+        if statement.answer.purpose == "skip" or person not in (None, statement.answer.person):
+            return False
+        if class_id is not None and (
+            _stated(account, statement).get(class_id) != "yes" or class_id in replaced(statement)
+        ):
+            return False
+        return not _is_corrected(account, statement, about_clip(statement))
+
+    found = list(filter(is_listed, reversed(account.statements)))
+    ranks = {
+        stretch: rank
+        for rank, stretch in enumerate(doubted or ())
+        if not _had_second_listen(account.recording(stretch.recording_id).asked.get(stretch, []))
+    }
+    if doubted is not None:
+        found.sort(
+            key=lambda each: (ranks.get(each.stretch, len(doubted)), not is_disputed(about_clip(each)))
         )
+
+    recording = cache(workspace.store.recordings.get)
+
+    def given(statement: Statement) -> GivenAnswer:
+        answer, replaced_ids = statement.answer, replaced(statement)
+        low_hz, high_hz = answer.low_hz, answer.high_hz
+        return GivenAnswer(
+            id=answer.id,
+            clip=Clip(recording(answer.recording_id), answer.start_s, answer.end_s, answer.reason),
+            verdicts=account.named(_stated(account, statement)),
+            person=answer.person,
+            purpose=answer.purpose,
+            at=answer.at,
+            band_hz=None if low_hz is None or high_hz is None else (low_hz, high_hz),
+            replaced=tuple(name for each, name in account.classes if each in replaced_ids),
+            doubted=statement.stretch in ranks,
+            disputed=is_disputed(about_clip(statement)),
+        )
+
+    return AnswerPage(len(found), list(map(given, found[offset:][:limit])))
+
+
+def _stated(account: Account, statement: Statement) -> Verdicts:
+    """All that an answer says, by today's classes. For a correction, that includes what it left as it was."""
+    if statement.answer.changed is None:
+        return statement.by_class
+    return account.rules.by_class(account.rules.by_part(statement.answer.verdicts, statement.answer.id))
+
+
+def _is_corrected(account: Account, statement: Statement, about_clip: Sequence[Statement]) -> bool:
+    """Whether a later correction replaces or repeats all that an answer says."""
+    corrections = [each for each in about_clip if each.answer.is_correction]
+    for later in (each for each in corrections if each.answer.id > statement.answer.id):
+        repeated, said = _stated(account, later), _stated(account, statement)
+        current = said.keys() & account.rules.class_ids
+        if all(each in later.by_class or repeated.get(each) == said[each] for each in current):
+            return True
+    return False
+
+
+def _had_second_listen(about_clip: Sequence[Statement]) -> bool:
+    return bool(about_clip) and about_clip[-1].answer.is_correction

@@ -1,13 +1,12 @@
 """Other models' detections, imported as suggestions, that wait for a person to check them."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from earmark.project.answers.log import AnswerLog
 from earmark.project.core.clip import Clip, Stretch
+from earmark.project.core.workspace import Workspace
 from earmark.store.classes import name_key
-
-if TYPE_CHECKING:
-    from earmark.project.project import Project
 
 
 class _Suggested(NamedTuple):
@@ -16,8 +15,8 @@ class _Suggested(NamedTuple):
 
 
 class Suggestions:
-    def __init__(self, project: "Project") -> None:
-        self._project = project
+    def __init__(self, workspace: Workspace, log: AnswerLog) -> None:
+        self._store, self._log = workspace.store, log
         self._read: tuple[object, dict[str, _Suggested]] = (None, {})
 
     def waiting(self) -> dict[str, int]:
@@ -27,25 +26,25 @@ class Suggestions:
     def clips(self, label: str) -> Iterator[Clip]:
         """Those of one label, the likeliest first."""
         for stretch in self._unchecked(*self._by_key().get(name_key(label), (label, {}))):
-            recording = self._project.store.recordings.get(stretch.recording_id)
+            recording = self._store.recordings.get(stretch.recording_id)
             if recording.standing == "current":
                 yield Clip(recording, stretch.start_s, stretch.end_s, "another model suggested it")
 
     def _unchecked(self, label: str, stretches: Iterable[Stretch]) -> Iterator[Stretch]:
-        with self._project.labelling.ledger() as ledger:
-            class_id = next((id_ for id_, name in ledger.classes if name_key(name) == name_key(label)), None)
+        account = self._log.read()
+        class_id = next((each.id for each in account.classes if name_key(each.name) == name_key(label)), None)
         for stretch in stretches:
-            verdicts = ledger.in_force.get(stretch, {})
-            skipped = not verdicts and stretch in ledger.untaught
-            if class_id not in verdicts and not skipped:
+            answered = class_id is not None and account.verdict(stretch, class_id) is not None
+            if not answered and not account.is_skipped(stretch, class_id):
                 yield stretch
 
     def _by_key(self) -> dict[str, _Suggested]:
-        answers = self._project.store.answers
-        if (batches := answers.batches()) != self._read[0]:
+        answers = self._store.answers
+        sources = answers.batches(), self._store.classes.all()  # suggestions follow a class that is renamed
+        if sources != self._read[0]:
             found: dict[str, _Suggested] = {}
             for each in answers.suggestions():
                 suggested = found.setdefault(name_key(each.label), _Suggested(each.label, {}))
                 suggested.stretches[Stretch.of(*each[:3])] = None
-            self._read = batches, found
+            self._read = sources, found
         return self._read[1]

@@ -1,76 +1,196 @@
-"""What an answer about a stretch of time teaches about a pool's windows."""
+"""What the answers about stretches of time teach about a pool's windows."""
 
-from collections.abc import Collection
+import hashlib
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from earmark.learning.evidence import NO, UNKNOWN, YES, Evidence, Labels, no_rows
-from earmark.learning.pool import Floats, Rows
-from earmark.project.core.clip import Stretch
-from earmark.project.core.pool import StoredPool
+from earmark.learning.pool import Flags, Floats, Rows
+from earmark.project.answers.account import Account, RecordingAccount
+from earmark.project.answers.merges import Verdicts
+from earmark.project.answers.rule import SettledAnswer
+from earmark.project.core.pool import Seconds, StoredPool
 
-LABELS = {"yes": YES, "no": NO, "unsure": UNKNOWN}
+_UNSURE = 2  # beside YES, NO and UNKNOWN, until a window has its label
+_CODES = {"yes": YES, "no": NO, "unsure": _UNSURE}
 
 _SAME_TIME_S = 1e-3
-_MOST = 0.75  # the share of a stretch that one window must hold to stand for it
-_MAX_INNER_ROWS = 20_000  # of windows inside long stretches; more would slow a key press and teach no more
+_TOUCH_S = 1e-6
+_HOLDING_SHARE = 0.75  # of a yes, that a window must cover to hold the sound for certain
+_LACKING_SHARE = 0.5  # of a window, that must have been heard without the sound
+_LONG_WINDOWS = 8  # a stretch that touches more windows than this is sampled
+_MAX_SAMPLED_ROWS = 20_000  # more would slow a key press and teach no more
 
 
-class Lesson(NamedTuple):
-    """`labels` hold for each of `rows`. Its no's also hold for `inner`, and its yeses for some of `bag`."""
+class WindowLabels(NamedTuple):
+    """What one recording's answers say of its windows."""
 
-    labels: Labels
     rows: Rows
-    inner: Rows
-    bag: Rows
+    labels: Labels
+    turns: Rows  # of each row's latest answer; 0 for a row inside a long stretch
+    bags: list[tuple[int, int, Rows]]  # a turn, a class's column, and rows of which at least one holds it
 
 
-def lesson(pool: StoredPool, stretch: Stretch, labels: Labels) -> Lesson:
-    rows, start_s, end_s = pool.overlapping(stretch)
-    none = no_rows()
-    same = (abs(start_s - stretch.start_s) < _SAME_TIME_S) & (abs(end_s - stretch.end_s) < _SAME_TIME_S)
-    if same.any():
-        return Lesson(labels, rows[same][:1], none, none)
-    shared_s = np.minimum(end_s, stretch.end_s) - np.maximum(start_s, stretch.start_s)
-    inside = shared_s >= _MOST * (end_s - start_s)
-    holding = shared_s >= _MOST * (stretch.end_s - stretch.start_s)
-    if holding.any():
-        # A "no" about a small part of a window says little of the rest of it.
-        informative = (labels == YES).any() or (shared_s >= (end_s - start_s) / 3).any()
-        return Lesson(labels, rows[holding] if informative else none, none, none)
-    return Lesson(labels, none, rows[inside], rows if (labels == YES).any() else none)
+class EvidenceBuilder:
+    """For one list of classes. It works again only on recordings whose answers or windows have changed."""
+
+    def __init__(self, class_ids: Sequence[int], example: Callable[[int], Floats | None]) -> None:
+        """`example` gives the vector of a recording from outside the pool, and None for any other."""
+        self._columns = {class_id: column for column, class_id in enumerate(class_ids)}
+        self._example = example
+        self._labelled: WeakKeyDictionary[RecordingAccount, tuple[object, WindowLabels]] = WeakKeyDictionary()
+        self._coded: dict[int, tuple[Verdicts, Labels]] = {}
+
+    def evidence(self, pool: StoredPool, account: Account) -> Evidence:
+        """All of an account's answers, in the order that they were given."""
+        stride = _sampling_stride(pool, account)
+        labelled, examples = [], []
+        for recording_id, recording in sorted(account.recordings.items()):
+            if rows := pool.rows_of(recording_id):
+                known = self._labelled.get(recording)
+                if known is None or known[0] != (rows, stride):
+                    known = (rows, stride), self.window_labels(pool, recording.settled, stride)
+                    self._labelled[recording] = known
+                labelled.append(known[1])
+            elif recording.settled and (vector := self._example(recording_id)) is not None:
+                codes = np.max([self._codes(each.verdicts) for each in recording.settled], axis=0)
+                examples.append((vector, np.where(codes == _UNSURE, UNKNOWN, codes).astype(np.int8)))
+
+        labelled.append(self._nothing())
+        all_rows = np.concatenate([each.rows for each in labelled])
+        order = np.lexsort([all_rows, np.concatenate([each.turns for each in labelled])])
+        labels = np.concatenate([each.labels for each in labelled])
+        bags = sorted((bag for each in labelled for bag in each.bags), key=lambda bag: bag[0])
+        outside = [np.stack(column) for column in zip(*examples, strict=True)]
+        return Evidence(all_rows[order], labels[order], [bag[1:] for bag in bags], *outside)
+
+    def window_labels(
+        self, pool: StoredPool, settled: Sequence[SettledAnswer], stride: int = 1
+    ) -> WindowLabels:
+        """What one recording's answers say. Inside a long stretch, only each `stride`th window is labelled.
+
+        A window holds a class if it covers most of a yes, and lacks it if half of it is no and none of it is
+        yes or unsure. A yes that no one window covers is a bag. An answer about exactly one window speaks
+        for that window alone, even where windows overlap.
+        """
+        if not settled:
+            return self._nothing()
+        recording_id = settled[0].stretch.recording_id
+        first_row = pool.rows_of(recording_id).start
+        pairs = _pair_up(settled, *pool.window_bounds(recording_id), stride, first_row)
+        if not len(pairs.window):
+            return self._nothing()
+        codes = np.stack([self._codes(each.verdicts) for each in settled])
+        said = codes[pairs.answer]
+        windows, starts = np.unique(pairs.window, return_index=True)
+
+        holding = pairs.speaks & (pairs.share_of_answer >= _HOLDING_SHARE)
+        holds = np.logical_or.reduceat((said == YES) & holding[:, None], starts)
+        may_hold = np.logical_or.reduceat((said == YES) | (said == _UNSURE), starts)
+        heard = (pairs.share_of_window * pairs.speaks).astype(np.float32)
+        lacks = np.add.reduceat((said == NO) * heard[:, None], starts) >= _LACKING_SHARE - _TOUCH_S
+        labels = np.where(holds, YES, np.where(lacks & ~may_hold, NO, UNKNOWN)).astype(np.int8)
+
+        answer_turns = np.array([each.statements[-1].turn for each in settled])
+        turns = np.maximum.reduceat(answer_turns[pairs.answer] * (pairs.speaks & pairs.close), starts)
+        bags = []
+        unplaced = np.setdiff1d(np.flatnonzero((codes == YES).any(axis=1)), pairs.answer[holding])
+        for at in unplaced.tolist():
+            bag = np.unique(np.concatenate([np.arange(*reach) for reach in pairs.reach[at]]))
+            for column in np.flatnonzero(codes[at] == YES).tolist():
+                if len(bag) == 1:
+                    labels[windows == bag[0], column] = YES
+                elif len(bag):
+                    bags.append((int(answer_turns[at]), column, first_row + bag))
+        asked = np.logical_or.reduceat(pairs.same & holding, starts)  # if only to be called unsure
+        kept = (labels != UNKNOWN).any(axis=1) | asked
+        return WindowLabels(first_row + windows[kept], labels[kept], turns[kept], bags)
+
+    def _codes(self, verdicts: Verdicts) -> Labels:
+        """Answers that say the same share one mapping, so each mapping is turned into an array once."""
+        if id(verdicts) not in self._coded:
+            codes = np.full(len(self._columns), UNKNOWN, np.int8)
+            for class_id, verdict in verdicts.items():
+                if class_id in self._columns:
+                    codes[self._columns[class_id]] = _CODES[verdict]
+            self._coded[id(verdicts)] = verdicts, codes  # holding the mapping keeps its id from being reused
+        return self._coded[id(verdicts)][1]
+
+    def _nothing(self) -> WindowLabels:
+        return WindowLabels(no_rows(), np.empty((0, len(self._columns)), np.int8), no_rows(), [])
 
 
-def evidence(
-    lessons: Collection[Lesson], n_classes: int, outside: tuple[Floats, Labels] | None = None
-) -> Evidence:
-    """Join lessons, given oldest first. Where two speak of one window, the closer and then the later wins."""
-    table = np.array([each.labels for each in lessons], np.int8).reshape(len(lessons), n_classes)
-    long = [(at, each) for at, each in enumerate(lessons) if len(each.inner) or len(each.bag)]
-    inner, inner_source = _flat([each.inner for _, each in long])
-    stride = len(inner) // _MAX_INNER_ROWS + 1
-    inner_labels = table[np.array([at for at, _ in long], np.int64)[inner_source[::stride]]]
-    inner_labels[inner_labels == YES] = UNKNOWN
-    informative = (inner_labels == NO).any(axis=1)
-    close, close_source = _flat([each.rows for each in lessons])
-    rows, labels = _merged(
-        np.concatenate([inner[::stride][informative], close]),
-        np.concatenate([inner_labels[informative], table[close_source]]),
+def evidence_digest(evidence: Evidence) -> str:
+    """The same for the same evidence, in any process."""
+    digest = hashlib.sha256(repr([(column, len(rows)) for column, rows in evidence.bags]).encode())
+    arrays = [evidence.rows, evidence.labels, evidence.outside_vectors, evidence.outside_labels]
+    for array in [*arrays, *(rows for _, rows in evidence.bags)]:
+        if array is not None:
+            digest.update(np.ascontiguousarray(array).data)
+    return digest.hexdigest()
+
+
+class _Pairs(NamedTuple):
+    """Each window with each part of an answer that overlaps it, in order of window."""
+
+    window: Rows  # counted from the recording's first
+    answer: Rows
+    share_of_window: Seconds
+    share_of_answer: Seconds
+    same: Flags  # the part is exactly this window
+    speaks: Flags  # the part is not exactly some other window
+    close: Flags  # the part is not a long stretch
+    reach: list[list[tuple[int, int]]]  # for each answer, the range of windows that each part touches
+
+
+def _pair_up(
+    settled: Sequence[SettledAnswer], starts_s: Seconds, ends_s: Seconds, stride: int, first_row: int
+) -> _Pairs:
+    answer = np.repeat(np.arange(len(settled)), [len(each.parts) for each in settled])
+    start_s, end_s = np.array([part for each in settled for part in each.parts]).T
+    first = np.searchsorted(ends_s, start_s + _TOUCH_S, side="right")
+    stop = np.maximum(first, np.searchsorted(starts_s, end_s - _TOUCH_S))
+    close = stop - first <= _LONG_WINDOWS
+
+    wanted = _expand(first[close], stop[close])[1]
+    if not close.all():
+        wanted = np.append(wanted, np.arange(-first_row % stride, len(starts_s), stride))
+    wanted = np.unique(wanted)
+    part, position = _expand(np.searchsorted(wanted, first), np.searchsorted(wanted, stop))
+    order = np.argsort(position, kind="stable")
+    part, window = part[order], wanted[position[order]]
+
+    shared_s = np.minimum(end_s[part], ends_s[window]) - np.maximum(start_s[part], starts_s[window])
+    misfit_s = np.maximum(abs(start_s[part] - starts_s[window]), abs(end_s[part] - ends_s[window]))
+    same = misfit_s < _SAME_TIME_S
+    is_a_window = np.bincount(part[same], minlength=len(answer)) > 0
+    reach: list[list[tuple[int, int]]] = [[] for _ in settled]
+    for at, low, high in zip(answer.tolist(), first.tolist(), stop.tolist(), strict=True):
+        reach[at].append((low, high))
+    return _Pairs(
+        window=window,
+        answer=answer[part],
+        share_of_window=shared_s / (ends_s[window] - starts_s[window]),
+        share_of_answer=shared_s / np.bincount(answer, end_s - start_s)[answer[part]],
+        same=same,
+        speaks=same | ~is_a_window[part],
+        close=close[part] | same,
+        reach=reach,
     )
-    bags = [(int(column), each.bag) for _, each in long for column in np.flatnonzero(each.labels == YES)]
-    return Evidence(rows, labels, bags, *(outside or (None, None)))
 
 
-def _flat(groups: list[Rows]) -> tuple[Rows, Rows]:
-    """All the groups' rows, and the number of the group that each came from."""
-    return np.concatenate([no_rows(), *groups]), np.arange(len(groups)).repeat(list(map(len, groups)))
+def _expand(first: Rows, stop: Rows) -> tuple[Rows, Rows]:
+    """Every number in these ranges, after the index of the range that it is from."""
+    lengths = stop - first
+    source = np.repeat(np.arange(len(first)), lengths)
+    return source, first[source] + np.arange(len(source)) - (np.cumsum(lengths) - lengths)[source]
 
 
-def _merged(rows: Rows, labels: Labels) -> tuple[Rows, Labels]:
-    """Each row once, where it first appears, with its latest known label for each class."""
-    _, first, inverse = np.unique(rows, return_index=True, return_inverse=True)
-    for repeat in np.flatnonzero(first[inverse] != np.arange(len(rows))).tolist():
-        np.copyto(labels[first[inverse[repeat]]], labels[repeat], where=labels[repeat] != UNKNOWN)
-    first.sort()
-    return rows[first], labels[first]
+def _sampling_stride(pool: StoredPool, account: Account) -> int:
+    """A power of two, so that it seldom changes as answers are added."""
+    hop_s = pool.settings.windowing.hop_s
+    windows = sum(each.answered_s for each in account.recordings.values()) / hop_s if hop_s else 0
+    return 1 << int(windows // _MAX_SAMPLED_ROWS).bit_length()

@@ -4,21 +4,18 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
-from typing import TYPE_CHECKING
 
 from earmark.errors import EarmarkError, UsageError
 from earmark.learning.method import Scorer
-
-if TYPE_CHECKING:
-    from earmark.project.project import Project
+from earmark.project.core.workspace import Workspace
 
 
-def scorer_for(project: "Project", word: str) -> Scorer:
+def scorer_for(workspace: Workspace, word: str) -> Scorer:
     """Rates vectors by the sound with this name or, failing that, by those whose names hold the word."""
-    names = project.embedder.sound_names(download=True)
+    names = workspace.embedder.sound_names(download=True)
     if not names:
         raise EarmarkError(
-            f"The embedder {project.embedder.spec.name} has no sound names here. Search by example instead."
+            f"The embedder {workspace.embedder.spec.name} has no sound names here. Search by example instead."
         )
     holding = [at for at, name in enumerate(names) if f" {_plain(word)} " in f" {_plain(name)} "]
     found = _spellings(names).get(_plain(word), holding)
@@ -27,18 +24,18 @@ def scorer_for(project: "Project", word: str) -> Scorer:
         near = ", ".join(get_close_matches(word.lower(), spellings, 5, 0.5))
         advice = f"The nearest names are: {near}." if near else "Search by example instead."
         raise UsageError(f"The network has no sound called {word!r}. {advice}")
-    return _scorer(project, found)
+    return _scorer(workspace, found)
 
 
-def head_starts(project: "Project", classes: Sequence[str]) -> Iterator[tuple[int, Scorer]]:
+def head_starts(workspace: Workspace, classes: Sequence[str]) -> Iterator[tuple[int, Scorer]]:
     """A scorer for each class, by its position, that has the name of such a sound."""
     names: list[str] = []
     with suppress(EarmarkError):  # labelling needs only the stored vectors, not the embedder
-        names = project.embedder.sound_names()
+        names = workspace.embedder.sound_names()
     spellings = _spellings(names)
     for column, name in enumerate(classes):
         if found := spellings.get(_plain(name)):
-            yield column, _scorer(project, found)
+            yield column, _scorer(workspace, found)
 
 
 def _plain(name: str) -> str:
@@ -54,6 +51,6 @@ def _spellings(names: Sequence[str]) -> dict[str, list[int]]:
     return spellings
 
 
-def _scorer(project: "Project", outputs: list[int]) -> Scorer:
-    embedder = project.embedder
+def _scorer(workspace: Workspace, outputs: list[int]) -> Scorer:
+    embedder = workspace.embedder
     return lambda vectors: embedder.name_scores(vectors, outputs).max(axis=1)

@@ -1,76 +1,87 @@
-"""Keeps a learning engine in step with a project's answers."""
+"""The one way from answers to a fitted model, for the clips that are asked and the results alike."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+import hashlib
+import threading
+from collections.abc import Callable
 
-import numpy as np
-
+from earmark.errors import EarmarkError
+from earmark.learning.classifier import Classifier
 from earmark.learning.engine import Engine
-from earmark.learning.evidence import Labels
-from earmark.learning.pool import Floats
-from earmark.project.answers.log import Ledger
-from earmark.project.core.clip import Clip, Stretch
+from earmark.learning.evidence import Evidence
+from earmark.learning.method import Scorer
+from earmark.project.answers.account import Account
 from earmark.project.core.pool import StoredPool
-from earmark.project.model.evidence import LABELS, Lesson, evidence, lesson
+from earmark.project.core.workspace import Workspace
+from earmark.project.model import examples, sound_names
+from earmark.project.model.evidence import EvidenceBuilder, evidence_digest
 
 
-class Teacher:
-    """One pool, one set of classes and one method: when any of them changes, make another."""
+class Trainer:
+    """Threads may share it."""
 
-    def __init__(
-        self, engine: Engine, pool: StoredPool, ledger: Ledger, example: Callable[[int], Floats | None]
-    ) -> None:
-        """`example` gives the vector of a recording from outside the pool, and None for any other."""
-        self.engine, self._pool, self._ledger, self._example = engine, pool, ledger, example
-        self._class_ids = [class_id for class_id, _ in ledger.classes]
-        self._lessons: dict[Stretch, Lesson] = {}
-        self._unindexed: dict[Stretch, Labels] = {}
-        self._rows: dict[Stretch, int] = {}
-        self._changes_seen = self._pool_size = 0
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._lock = threading.Lock()
+        self._builder: tuple[object, EvidenceBuilder] | None = None
+        self._scorers: tuple[object, list[tuple[int, Scorer]]] | None = None
 
-    def catch_up(self) -> None:
-        changed = self._ledger.changes[self._changes_seen :]
-        if len(self._pool) != self._pool_size:
-            changed += [stretch for stretch in self._unindexed if self._pool.rows_of(stretch.recording_id)]
-        self._changes_seen, self._pool_size = len(self._ledger.changes), len(self._pool)
-        if any([self._relearn(stretch) for stretch in changed]):  # noqa: C419 (each must run)
-            self.engine.teach(evidence(self._lessons.values(), len(self._class_ids), self._outside()))
+    def builder(self, pool: StoredPool, account: Account) -> EvidenceBuilder:
+        with self._lock:
+            purpose = pool.settings, pool.edition, account.rules.class_ids
+            if self._builder is None or self._builder[0] != purpose:
+                example = examples.vector_reader(self._workspace)
+                self._builder = purpose, EvidenceBuilder(account.rules.class_ids, example)
+            return self._builder[1]
 
-    def propose(self, n: int, held: Iterable[Stretch], focus: int | None) -> list[Clip]:
-        rows = [row for stretch in (*held, *self._ledger.untaught) if (row := self._row(stretch)) is not None]
-        queries = self.engine.propose(n, held=rows, focus=focus)
-        clips = self._pool.clips([query.row for query in queries])
-        return [replace(clip, reason=query.reason) for clip, query in zip(clips, queries, strict=True)]
+    def evidence(self, pool: StoredPool, account: Account) -> Evidence:
+        """What the answers teach. Audits and verifications are left out."""
+        return self.builder(pool, account).evidence(pool, account.teaching)
 
-    def doubted(self, n: int) -> list[Stretch]:
-        """The answered stretches that the model finds hardest to believe, the worst first."""
-        source = {row: stretch for stretch, each in self._lessons.items() for row in each.rows.tolist()}
-        return list(dict.fromkeys(source[row] for row in map(int, self.engine.doubted(n)) if row in source))
+    def engine(
+        self, pool: StoredPool, account: Account, *, method: str | None = None, background: bool = False
+    ) -> Engine:
+        """A new engine for the account's classes, with their head starts, that has been taught nothing."""
+        workspace = self._workspace
+        if not account.classes:
+            raise EarmarkError(
+                f"{workspace.folder} has no classes yet. Name some with `earmark label --classes a,b`, "
+                "or import a table of labels."
+            )
+        engine = Engine(
+            pool,
+            len(account.classes),
+            exclusive=account.rules.exclusive,
+            method=method or workspace.method,
+            seed=workspace.seed,
+            background=background,
+        )
+        for column, scorer in self._head_starts(pool, account):
+            engine.hint(column, scorer)
+        return engine
 
-    def _relearn(self, stretch: Stretch) -> bool:
-        """Bring one stretch's lesson up to date, and say whether it had or has one."""
-        had = [self._lessons.pop(stretch, None), self._unindexed.pop(stretch, None)]
-        verdicts = self._ledger.settled.get(stretch)
-        if verdicts is None:
-            return any(each is not None for each in had)
-        labels = np.array([LABELS[verdicts.get(class_id, "unsure")] for class_id in self._class_ids], np.int8)
-        if self._pool.rows_of(stretch.recording_id):
-            self._lessons[stretch] = lesson(self._pool, stretch, labels)
-        else:
-            self._unindexed[stretch] = labels
-        return True
+    def plan(
+        self, pool: StoredPool, account: Account, *, method: str | None = None
+    ) -> tuple[str, Callable[[], Classifier]]:
+        """The fingerprint of all that a model of these answers depends on, and a function that fits it.
 
-    def _outside(self) -> tuple[Floats, Labels] | None:
-        examples = [
-            (vector, labels)
-            for stretch, labels in self._unindexed.items()
-            if (vector := self._example(stretch.recording_id)) is not None
-        ]
-        if not examples:
-            return None
-        return np.stack([vector for vector, _ in examples]), np.stack([labels for _, labels in examples])
+        A new engine does the fitting, so the model owes nothing to the order in which clips were asked.
+        """
+        method = method or self._workspace.method
+        evidence = self.evidence(pool, account)
+        inputs = (evidence_digest(evidence), pool.fingerprint, account.classes, account.rules.exclusive)
+        fingerprint = hashlib.sha256(repr((*inputs, method, self._workspace.seed)).encode()).hexdigest()
 
-    def _row(self, stretch: Stretch) -> int | None:
-        if stretch not in self._rows and (row := self._pool.row_of(stretch)) is not None:
-            self._rows[stretch] = row
-        return self._rows.get(stretch)
+        def fit() -> Classifier:
+            engine = self.engine(pool, account, method=method)
+            engine.teach(evidence)
+            return engine.classifier()
+
+        return fingerprint, fit
+
+    def _head_starts(self, pool: StoredPool, account: Account) -> list[tuple[int, Scorer]]:
+        """Every engine gets the same scorers, so that it can reuse what another has scored."""
+        with self._lock:
+            names = [name for _, name in account.classes]
+            if self._scorers is None or self._scorers[0] != (pool.settings, names):
+                self._scorers = (pool.settings, names), list(sound_names.head_starts(self._workspace, names))
+            return self._scorers[1]

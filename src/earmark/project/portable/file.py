@@ -14,7 +14,7 @@ from earmark.embedders import Blueprint, Embedder, EmbedderSpec
 from earmark.embedders.graph import OPSET, serialised
 from earmark.embedders.whole_graph import take_apart
 from earmark.errors import EarmarkError
-from earmark.files import whole_file
+from earmark.files import output_file
 
 FORMAT = 1
 MAX_BYTES = 2**31  # ONNX's own limit
@@ -71,7 +71,7 @@ def write_model(
     model.graph.doc_string = json.dumps({name: getattr(embedder.blueprint, name) for name in _LAYOUT})
     entries = {"earmark_format": FORMAT, **description.model_dump(), "graph_sha256": _checksum(model)}
     onnx.helper.set_model_props(model, {key: json.dumps(value) for key, value in entries.items()})
-    with whole_file(path) as draft:
+    with output_file(path, model=True) as draft:
         draft.write_bytes(serialised(model))
 
 

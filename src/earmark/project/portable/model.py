@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import onnx
@@ -14,39 +14,37 @@ from earmark.embedders.runtime import GraphError
 from earmark.errors import EarmarkError
 from earmark.files import StrPath, refuse_overwrite
 from earmark.learning.pool import Flags, Floats
+from earmark.project.core.workspace import Workspace
+from earmark.project.model.snapshot import Snapshot
 from earmark.project.portable.file import Description, read_model, write_model
 from earmark.project.portable.predicting import Predictions, predict
-from earmark.project.results.detecting import Detector
 from earmark.store.codec import Codec
 
-if TYPE_CHECKING:
-    from earmark.project.project import Project
 
-
-def export_model(project: "Project", path: StrPath) -> list[str]:
+def export_model(workspace: Workspace, snapshot: Snapshot, path: StrPath) -> list[str]:
     """Write the embedder and today's classifier as one ONNX file. Gives what the user should know of it."""
-    project.guard_output(path)
-    embedder, detector = project.embedder, Detector(project, None)
+    workspace.guard_output(path, model=True)
+    embedder = workspace.embedder
     refuse_overwrite(path, filter(None, [embedder.spec.weights]))
-    if not detector.taught.any():
+    if not snapshot.taught.any():
         raise EarmarkError(
-            f"{project.folder} has no example of any class, so there is no model to export. "
+            f"{workspace.folder} has no example of any class, so there is no model to export. "
             "Give some answers with `earmark label` or `earmark import`."
         )
-    names = [name for _, name in detector.classes]
+    names = snapshot.class_names
     description = Description(
         classes=names,
-        thresholds=detector.thresholds.clip(0, 1).tolist(),
-        exclusive=detector.classifier.exclusive,
-        untaught=[name for name, taught in zip(names, detector.taught, strict=True) if not taught],
+        thresholds=snapshot.thresholds.clip(0, 1).tolist(),
+        exclusive=snapshot.classifier.exclusive,
+        untaught=[name for name, taught in zip(names, snapshot.taught, strict=True) if not taught],
         rate_hz=embedder.rate_hz,
         embedder=embedder.spec.name,
         weights_sha256=embedder.spec.sha256,
-        **vars(project.windowing),
+        **vars(workspace.windowing),
     )
-    classifier = _after_rounding(detector.classifier.to_onnx(), project.store.vectors.shards().codec)
+    classifier = _after_rounding(snapshot.classifier.to_onnx(), workspace.store.vectors.shards().codec)
     write_model(Path(path), description, embedder, classifier)
-    return detector.notes
+    return list(snapshot.notes)
 
 
 def _after_rounding(classifier: onnx.ModelProto, codec: Codec) -> onnx.ModelProto:

@@ -4,29 +4,38 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from earmark import audio
 from earmark.audio import AudioError
-from earmark.embedders import Embedder
+from earmark.embedders import Embedder, Session
 from earmark.errors import EarmarkError
 from earmark.files import StrPath, common_parent
 from earmark.learning.events import find_events, spans
-from earmark.learning.pool import Floats
+from earmark.learning.pool import Flags, Floats
 from earmark.project.indexing.embedding import stream_vectors
 from earmark.project.indexing.places import with_sites
 from earmark.project.indexing.updating import IndexProgress
 from earmark.project.results.detections import Detections
 from earmark.store import Recording, Skipped
 
-if TYPE_CHECKING:
-    from earmark.project.portable.model import Model
-
 WINDOWS_AT_ONCE = 4096
 CONTEXT = 256  # more windows than a classifier looks at on either side of one
+
+
+class Predictor(Protocol):
+    """What `predict` needs of an exported model."""
+
+    embedder: Embedder
+    windowing: audio.Windowing
+    classes: list[str]
+    exclusive: bool
+    classifier: Session
+
+    def decide(self, probabilities: Floats) -> Flags: ...
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,7 +44,7 @@ class Predictions(Detections):
 
 
 def predict(
-    model: "Model",
+    model: Predictor,
     paths: StrPath | Iterable[StrPath],
     *,
     workers: int | None = None,
@@ -96,7 +105,7 @@ def _scored(
             held, scored = [block[-2 * CONTEXT :]], CONTEXT
 
 
-def _events(model: "Model", recordings: Sequence[Recording], scores: Sequence[Floats]) -> NDArray[Any]:
+def _events(model: Predictor, recordings: Sequence[Recording], scores: Sequence[Floats]) -> NDArray[Any]:
     """The events of the last few `recordings`, which have these scores."""
     first, counts = len(recordings) - len(scores), [len(each) for each in scores]
     whose = np.repeat(np.arange(len(scores)), counts)

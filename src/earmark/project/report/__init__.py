@@ -4,47 +4,54 @@ from base64 import b64encode
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from earmark.errors import EarmarkError
-from earmark.files import StrPath, whole_file
+from earmark.files import StrPath, output_file
+from earmark.project.answers.log import AnswerLog
 from earmark.project.audit import standing
+from earmark.project.core.workspace import Workspace
+from earmark.project.model.snapshot import Snapshot
 from earmark.project.report import charts, examples
 from earmark.project.report.contents import Contents, gather
 from earmark.project.report.tables import TABLES, write_tables
-
-if TYPE_CHECKING:
-    from earmark.project.project import Project
 
 # Past these, the page shows the first or the busiest, and the CSV files hold the rest.
 MAX_CLASSES, MAX_ROWS = 20, 60
 MAX_ENCLOSED_BYTES = 500_000
 
 
-def render(project: "Project") -> str:
-    contents = gather(project)
+def render(
+    workspace: Workspace, log: AnswerLog, snapshot: Snapshot, standings: list[standing.Standing]
+) -> str:
+    contents = gather(workspace, log, snapshot, standings)
     with TemporaryDirectory() as folder:
-        return _page(project, contents, write_tables(contents, Path(folder)))
+        return _page(workspace, contents, write_tables(contents, Path(folder)))
 
 
-def write(project: "Project", path: StrPath) -> list[Path]:
+def write(
+    workspace: Workspace,
+    log: AnswerLog,
+    snapshot: Snapshot,
+    standings: list[standing.Standing],
+    path: StrPath,
+) -> list[Path]:
     """Write the report, and give the paths of its tables: for `report.html`, those in `report-tables`."""
     path = Path(path).absolute()
     if path.is_dir():
         raise EarmarkError(f"Cannot write {path}: it is a folder. Give a file name, such as report.html.")
     folder = path.with_name(f"{path.stem}-tables")
     for output in (path, *(folder / name for name in TABLES)):
-        project.guard_output(output)
-    contents = gather(project)
+        workspace.guard_output(output)
+    contents = gather(workspace, log, snapshot, standings)
     tables = write_tables(contents, folder)
-    with whole_file(path) as draft:
-        draft.write_text(_page(project, contents, tables), encoding="utf-8", errors="replace")
+    with output_file(path) as draft:
+        draft.write_text(_page(workspace, contents, tables), encoding="utf-8", errors="replace")
     return tables
 
 
-def _page(project: "Project", contents: Contents, tables: list[Path]) -> str:
+def _page(workspace: Workspace, contents: Contents, tables: list[Path]) -> str:
     counts = list(contents.found.counts().values())
     shown = sorted(sorted(range(len(counts)), key=counts.__getitem__, reverse=True)[:MAX_CLASSES])
     environment = Environment(
@@ -61,7 +68,7 @@ def _page(project: "Project", contents: Contents, tables: list[Path]) -> str:
         made=datetime.now().astimezone(),
         counts=counts,
         sections=[
-            (label, charts.of_class(contents, label), examples.of_class(project, contents.found, label))
+            (label, charts.of_class(contents, label), examples.of_class(workspace, contents.found, label))
             for label in shown
         ],
         tables={

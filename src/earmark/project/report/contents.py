@@ -6,22 +6,20 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from importlib.metadata import version
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from earmark.audio import Windowing
+from earmark.project.answers.log import AnswerLog
 from earmark.project.audit.activity import Activity, Effort, activity
-from earmark.project.audit.auditing import standings
-from earmark.project.audit.record import thresholds_in_force
 from earmark.project.audit.standing import Standing
+from earmark.project.core.workspace import Workspace
+from earmark.project.model.snapshot import Snapshot
 from earmark.project.results.detecting import detect
 from earmark.project.results.detections import Detections
 from earmark.project.results.status import Status
+from earmark.project.results.status import status as project_status
 from earmark.store import Recording
-
-if TYPE_CHECKING:
-    from earmark.project.project import Project
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "onnxruntime", "soundfile", "soxr", "av")
 
@@ -50,25 +48,29 @@ class Contents:
     settings: dict[str, str]
 
 
-def gather(project: "Project") -> Contents:
-    found, status, windowing = detect(project), project.status(), project.windowing
+def gather(workspace: Workspace, log: AnswerLog, snapshot: Snapshot, standings: list[Standing]) -> Contents:
+    found, status, windowing = (
+        detect(workspace, snapshot),
+        project_status(workspace, log),
+        workspace.windowing,
+    )
     names = sorted({each.site or "" for each in found.recordings}, key=_naturally)
     numbers = {name: at for at, name in enumerate(names)}
     efforts = [
         Effort(numbers[each.site or ""], each.clock_at(0), each.duration_s, _covered(each, windowing))
         for each in found.recordings
     ]
-    labels, in_force = found.records["label"], thresholds_in_force(project, project.classifier())[0]
+    labels = found.records["label"]
     return Contents(
-        title=project.store.recordings.parent.name or project.folder.name,
+        title=workspace.store.recordings.parent.name or workspace.folder.name,
         status=status,
         found=found,
         confirmed=np.bincount(labels[found.records["confirmed"]], minlength=len(found.classes)).tolist(),
-        standings=standings(project),
-        thresholds=[None if found.exclusive else float(each) for each in in_force],
+        standings=standings,
+        thresholds=[None if found.exclusive else float(each) for each in snapshot.thresholds],
         sites=_sites(names, efforts),
         activity=activity(efforts, found.records, len(found.classes)),
-        settings=_settings(project, status),
+        settings=_settings(workspace, status),
     )
 
 
@@ -103,8 +105,8 @@ def _sites(names: list[str], efforts: list[Effort]) -> list[Site]:
     return sites
 
 
-def _settings(project: "Project", status: Status) -> dict[str, str]:
-    spec, windowing = project.settings.embedder, project.windowing
+def _settings(workspace: Workspace, status: Status) -> dict[str, str]:
+    spec, windowing = workspace.settings.embedder, workspace.windowing
     return {
         "Earmark": version("earmark"),
         "Embedder": spec.name if spec else "none: the project's own vectors",
@@ -114,7 +116,7 @@ def _settings(project: "Project", status: Status) -> dict[str, str]:
         "Channel": str(windowing.channel or "the mean of all"),
         "Speed": f"{windowing.speed:g}",
         "Method": status.method,
-        "Seed": str(project.seed),
+        "Seed": str(workspace.seed),
         "Classes": "exactly one in each window" if status.exclusive else "any number in each window",
         "Answers": f"{status.labels:,}",
         "Python": f"{platform.python_version()} on {platform.system()}",

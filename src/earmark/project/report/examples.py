@@ -2,7 +2,7 @@
 
 import io
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import soundfile
@@ -12,10 +12,8 @@ from earmark.errors import EarmarkError
 from earmark.formats import Event
 from earmark.learning.pool import Rows
 from earmark.project.core import media
+from earmark.project.core.workspace import Workspace
 from earmark.project.results.detections import Detections
-
-if TYPE_CHECKING:
-    from earmark.project.project import Project
 
 _LONGEST_S = 6.0  # as heard
 _FEW_CLASSES = 8
@@ -27,7 +25,7 @@ class Example(NamedTuple):
     jpeg: bytes
 
 
-def of_class(project: "Project", found: Detections, label: int) -> list[Example]:
+def of_class(workspace: Workspace, found: Detections, label: int) -> list[Example]:
     """Those whose audio is out of reach, as on a drive that is unplugged, are left out."""
     wanted = 6 if len(found.classes) <= _FEW_CLASSES else 3
     events = np.flatnonzero(found.records["label"] == label)
@@ -37,7 +35,9 @@ def of_class(project: "Project", found: Detections, label: int) -> list[Example]
     examples = []
     for at in [*confirmed, *_spread(events[~sure], wanted - len(confirmed))]:
         with suppress(EarmarkError):
-            examples.append(_example(project, found[at], found.recordings[found.records["recording"][at]].id))
+            examples.append(
+                _example(workspace, found[at], found.recordings[found.records["recording"][at]].id)
+            )
     return examples
 
 
@@ -45,14 +45,14 @@ def _spread(events: Rows, n: int) -> list[int]:
     return [int(events[at]) for at in np.linspace(0, len(events) - 1, min(n, len(events))).astype(int)]
 
 
-def _example(project: "Project", event: Event, recording_id: int) -> Example:
+def _example(workspace: Workspace, event: Event, recording_id: int) -> Example:
     start_s, end_s = event.start_s or 0.0, event.end_s or 0.0
-    excess_s = max(0.0, end_s - start_s - _LONGEST_S * project.windowing.speed) / 2
-    clip = project.clip(recording_id, start_s + excess_s, end_s - excess_s)
+    excess_s = max(0.0, end_s - start_s - _LONGEST_S * workspace.windowing.speed) / 2
+    clip = workspace.clip(recording_id, start_s + excess_s, end_s - excess_s)
     mp3, jpeg = io.BytesIO(), io.BytesIO()
     soundfile.write(
-        mp3, *soundfile.read(io.BytesIO(media.sound(project, clip, rate_hz=32_000))), format="MP3"
+        mp3, *soundfile.read(io.BytesIO(media.sound(workspace, clip, rate_hz=32_000))), format="MP3"
     )
-    levels = media.spectrogram(project, clip, rows=128, columns=320).levels
+    levels = media.spectrogram(workspace, clip, rows=128, columns=320).levels
     imsave(jpeg, levels, vmin=0, vmax=255, cmap="magma", format="jpeg")
     return Example(event, mp3.getvalue(), jpeg.getvalue())

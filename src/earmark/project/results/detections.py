@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.errors import UsageError
-from earmark.files import StrPath
+from earmark.files import StrPath, refuse_protected
 from earmark.formats import Event, check_format, write_events, write_rows
 from earmark.formats.text import join_labels
 from earmark.learning.pool import Floats, blocks
@@ -96,6 +96,7 @@ class Detections(Sequence[Event]):
 
 def check_table(path: StrPath, format: str, by: str) -> str:
     """Refuse a table that cannot be written, before the work of filling it. Gives `by` in lower case."""
+    refuse_protected(path)
     if by.lower() not in ("event", "file"):
         raise UsageError(f"A table has a row by event or by file, not by {by!r}.")
     if check_format(format, path) != "csv" and by.lower() == "file":

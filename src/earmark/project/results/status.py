@@ -1,17 +1,15 @@
 """Where a project stands."""
 
-from collections import Counter
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+from earmark.project.answers.account import Account
+from earmark.project.answers.log import AnswerLog
+from earmark.project.core.workspace import Workspace
 from earmark.store import Skipped
-
-if TYPE_CHECKING:
-    from earmark.project.project import Project
 
 
 @dataclass(frozen=True)
-class Tally:
+class ClassCount:
     name: str
     yes: int
     no: int
@@ -30,26 +28,23 @@ class Status:
     hop_s: float | None
     method: str
     exclusive: bool
-    classes: list[Tally]
+    classes: list[ClassCount]
     partial: bool
     skipped: list[Skipped]
     notes: list[tuple[str, str]]  # files that were indexed, but with something to know
 
 
-def tallies(project: "Project") -> list[Tally]:
+def class_counts(account: Account) -> list[ClassCount]:
     """For each class, how many answered clips hold it and how many do not."""
-    with project.labelling.ledger() as ledger:
-        counts: Counter[tuple[int, str]] = Counter()
-        for verdicts in ledger.in_force.values():
-            counts.update(verdicts.items())
-        return [
-            Tally(name, counts[class_id, "yes"], counts[class_id, "no"], counts[class_id, "unsure"])
-            for class_id, name in ledger.classes
-        ]
+    counts = account.counts
+    return [
+        ClassCount(name, counts[class_id, "yes"], counts[class_id, "no"], counts[class_id, "unsure"])
+        for class_id, name in account.classes
+    ]
 
 
-def status(project: "Project") -> Status:
-    store, settings, partial = project.store, project.settings, project.partial
+def status(workspace: Workspace, log: AnswerLog) -> Status:
+    store, settings, partial = workspace.store, workspace.settings, workspace.partial
     totals = store.recordings.totals()
     return Status(
         recordings=totals.recordings,
@@ -60,9 +55,9 @@ def status(project: "Project") -> Status:
         embedder_note=store.state.get("embedder_note"),
         window_s=settings.windowing.window_s,
         hop_s=settings.windowing.hop_s,
-        method=project.method,
-        exclusive=project.exclusive,
-        classes=tallies(project),
+        method=workspace.method,
+        exclusive=workspace.exclusive,
+        classes=class_counts(log.read()),
         partial=partial,
         skipped=store.recordings.skipped(),
         notes=[(recording.file, recording.note or "") for recording in store.recordings.with_notes()],

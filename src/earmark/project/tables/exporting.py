@@ -1,15 +1,18 @@
 """The answers in force, as a table that other tools read and that Earmark takes back unchanged."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from earmark.files import StrPath
 from earmark.formats import Event, check_format, write_answers, write_events
-from earmark.project.core.clip import Clip
+from earmark.project.answers.account import Account
+from earmark.project.core.clip import Clip, Stretch
+from earmark.project.core.workspace import Workspace
+from earmark.store import Verdict
 
-if TYPE_CHECKING:
-    from earmark.project.project import Project
+Band = tuple[float | None, float | None]  # the lowest and highest frequency, where they were marked
 
 
 class Said(NamedTuple):
@@ -20,6 +23,7 @@ class Said(NamedTuple):
     absent: tuple[str, ...]
     unsure: tuple[str, ...]
     people: str
+    band: Band
 
 
 @dataclass
@@ -28,12 +32,12 @@ class Exported:
     notes: list[str] = field(default_factory=list)
 
 
-def export_labels(project: "Project", path: StrPath, *, format: str = "csv") -> Exported:
+def export_labels(workspace: Workspace, account: Account, path: StrPath, *, format: str = "csv") -> Exported:
     """Write the answers. CSV holds every yes, no and unsure; the other formats only have room for a yes."""
     format = check_format(format, path)
-    project.guard_output(path)
+    workspace.guard_output(path)
     exported = Exported()
-    answers = standing_answers(project, exported)
+    answers = standing_answers(workspace, account, exported)
     events = (event for said in answers for event in _events(said))
     if format == "csv":
         exported.count = write_answers(events, path)
@@ -44,25 +48,35 @@ def export_labels(project: "Project", path: StrPath, *, format: str = "csv") -> 
     return exported
 
 
-def standing_answers(project: "Project", exported: Exported) -> list[Said]:
-    """In order of file and time. Those whose recording has been replaced are noted and left out."""
-    answers, waiting = [], 0
-    with project.labelling.ledger() as ledger:
-        recordings = {recording.id: recording for recording in project.store.recordings.all(None)}
-        for stretch, verdicts in ledger.in_force.items():
-            recording, named = recordings[stretch.recording_id], ledger.named(verdicts)
-            if recording.standing == "replaced":
-                waiting += 1
-            elif named:
-                present, absent, unsure = (
-                    tuple(name for name, verdict in named.items() if verdict == wanted)
-                    for wanted in ("yes", "no", "unsure")
-                )
-                people = {each.person for each in ledger.by_stretch[stretch] if each.person and each.verdicts}
-                clip = Clip(recording, stretch.start_s, stretch.end_s)
-                answers.append(Said(clip, present, absent, unsure, "; ".join(sorted(people))))
-    if waiting:
-        exported.notes.append(f"Answers left out, as other audio now has their file's name: {waiting:,}.")
+def standing_answers(workspace: Workspace, account: Account, exported: Exported) -> list[Said]:
+    """In order of file and time, whatever became of the audio."""
+    verdicts: dict[tuple[Stretch, Band], dict[int, Verdict]] = defaultdict(dict)
+    people: dict[tuple[Stretch, Band], set[str]] = defaultdict(set)
+    for settled in account.settled():
+        stretch, band = settled.stretch, (settled.answer.low_hz, settled.answer.high_hz)
+        for class_id, verdict in settled.verdicts.items():
+            # A label for a whole recording stays one, as its sound need not be in each part that is left.
+            parts = [stretch[1:]] if settled.whole and verdict == "yes" else settled.parts
+            for part in parts:
+                key = Stretch(stretch.recording_id, *part), band
+                verdicts[key][class_id] = verdict
+                people[key].update(each.answer.person for each in settled.statements)
+
+    recordings = {recording.id: recording for recording in workspace.store.recordings.all(None)}
+    answers = []
+    for (stretch, band), said in verdicts.items():
+        if named := account.named(said):
+            present, absent, unsure = (
+                tuple(name for name, verdict in named.items() if verdict == wanted)
+                for wanted in ("yes", "no", "unsure")
+            )
+            clip = Clip(recordings[stretch.recording_id], stretch.start_s, stretch.end_s)
+            names = "; ".join(sorted(filter(None, people[stretch, band])))
+            answers.append(Said(clip, present, absent, unsure, names, band))
+    if replaced := sum(said.clip.recording.standing == "replaced" for said in answers):
+        exported.notes.append(
+            f"Answers about recordings that have since been changed or deleted are included: {replaced:,}."
+        )
     return sorted(answers, key=lambda said: (said.clip.file, said.clip.start_s, said.clip.end_s))
 
 
@@ -74,7 +88,9 @@ def _events(said: Said) -> Iterator[Event]:
             site=clip.site,
             clock=clip.clock,
             path=str(clip.path),
-            high_hz=clip.recording.rate_hz / 2,
+            low_hz=said.band[0],
+            high_hz=said.band[1],
+            rate_hz=clip.recording.rate_hz,
             absent=said.absent,
             unsure=said.unsure,
             person=said.people,

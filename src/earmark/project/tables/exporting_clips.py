@@ -6,7 +6,6 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import soundfile
@@ -16,12 +15,11 @@ from earmark.errors import EarmarkError
 from earmark.files import StrPath, whole_folder
 from earmark.formats import write_rows
 from earmark.formats.text import join_labels
+from earmark.project.answers.account import Account
 from earmark.project.core.clip import Clip
+from earmark.project.core.workspace import Workspace
 from earmark.project.tables.exporting import Exported, Said, standing_answers
 from earmark.store import Recording
-
-if TYPE_CHECKING:
-    from earmark.project.project import Project
 
 TABLE = "labels.csv"
 NO_CLASS = "none"
@@ -32,10 +30,10 @@ _UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^[-=+@. ]|[. ]$')
 _DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³]) *(\.|$)", re.IGNORECASE)
 
 
-def export_clips(project: "Project", folder: StrPath) -> Exported:
+def export_clips(workspace: Workspace, account: Account, folder: StrPath) -> Exported:
     """Write each clip that holds a class, or is known to hold none, as mono WAV at its own rate."""
-    project.guard_output(folder)
-    exported, classes, windowing = Exported(), project.classes, project.windowing
+    workspace.guard_output(folder)
+    exported, classes, windowing = Exported(), workspace.class_names, workspace.windowing
     *class_folders, none_folder = _distinct([*classes, NO_CLASS], taken=[TABLE])
     folders = dict(zip([*classes, None], [*class_folders, none_folder], strict=True))
 
@@ -44,16 +42,18 @@ def export_clips(project: "Project", folder: StrPath) -> Exported:
         length_s = said.clip.end_s - said.clip.start_s
         return len(said.absent) == len(classes) and length_s <= 2 * (windowing.window_s or length_s)
 
-    answers = [said for said in standing_answers(project, exported) if said.present or is_empty_clip(said)]
+    answers = [
+        said for said in standing_answers(workspace, account, exported) if said.present or is_empty_clip(said)
+    ]
     names = _distinct(f"{safe_name(said.clip.path.stem, 60)}_{said.clip.start_s:.3f}" for said in answers)
     rows, unread, trouble = [], dict[str, None](), cache(_trouble)
     with whole_folder(folder) as draft:
-        for (clip, present, absent, unsure, _), name in zip(answers, names, strict=True):
+        for (clip, present, absent, unsure, *_), name in zip(answers, names, strict=True):
             files = {label: f"{folders[label]}/{name}.wav" for label in present or [None]}
             try:
                 if reason := trouble(clip.recording):
                     raise audio.AudioError(clip.path, reason)
-                _write(project, clip, [draft / file for file in files.values()])
+                _write(workspace, clip, [draft / file for file in files.values()])
             except audio.AudioError as error:
                 unread[f"Clips left out: {error}"] = None
                 continue
@@ -98,8 +98,8 @@ def _distinct(texts: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
     return names
 
 
-def _write(project: "Project", clip: Clip, paths: list[Path]) -> None:
-    read = partial(audio.read, clip.path, channel=project.windowing.channel, cache=project.folder / "cache")
+def _write(workspace: Workspace, clip: Clip, paths: list[Path]) -> None:
+    read = partial(audio.read, clip.path, channel=workspace.windowing.channel, cache=workspace.cache)
     starts = np.arange(clip.start_s, clip.end_s, _BLOCK_S).tolist()
     for path in paths:
         path.parent.mkdir(exist_ok=True)

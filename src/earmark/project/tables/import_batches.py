@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Sequence, Set
 from pathlib import Path
 
-from earmark.project.answers.log import Ledger, Verdicts, stretch_of
+from earmark.project.answers.log import AnswerLog
 from earmark.project.core.clip import Stretch
 from earmark.project.tables.statements import Statements
-from earmark.store import Answer, Store, Suggestion
+from earmark.store import Answer, Store, Suggestion, Verdict
 from earmark.store.classes import name_key
 
 _FIRST_BATCHES = "import_starts"  # in the store's state: the first batch of each import
@@ -27,12 +27,13 @@ class BatchWriter:
         self._suggested = {_key(each) for each in store.answers.suggestions()}
         batches = {batch.id: batch for batch in store.answers.batches() if not batch.undone}
         self._digests = {batch.source: batch.digest for batch in batches.values()}
-        self._ledger = Ledger(store)  # its own, as the transaction may be rolled back
-        self._ledger.catch_up()
-        self._said_before: dict[Path, dict[Stretch, Verdicts]] = defaultdict(lambda: defaultdict(dict))
-        for answer in self._ledger.answers.values():
-            if answer.batch_id in batches:
-                self._said_before[batches[answer.batch_id].source][stretch_of(answer)] |= answer.verdicts
+        self._log = AnswerLog(store)  # its own, as the transaction may be rolled back
+        self._said_before: dict[Path, dict[Stretch, dict[int, Verdict]]] = defaultdict(
+            lambda: defaultdict(dict)
+        )
+        for statement in self._log.read().statements:
+            if (answer := statement.answer).batch_id in batches:
+                self._said_before[batches[answer.batch_id].source][statement.stretch].update(answer.verdicts)
 
     def save(self, source: Path, said: Statements, guesses: list[Suggestion]) -> tuple[int, int]:
         """Give the numbers of new answers and suggestions."""
@@ -64,7 +65,7 @@ class BatchWriter:
 
     def _new_answers(self, source: Path, said: Statements) -> list[Answer]:
         """Leave out what is in force, and what this table has said before and a person has overruled."""
-        self._ledger.catch_up()
+        account = self._log.read()
         reason = f"imported from {source.name.encode(errors='replace').decode()}"
         answers, before = [], self._said_before[source]
         dropped = {
@@ -73,7 +74,8 @@ class BatchWriter:
         for (stretch, person), by_key in said.items():
             verdicts = {self._ids[key]: verdict for key, verdict in by_key.items()}
             dropped.difference_update((stretch, at) for at in verdicts)
-            held = self._ledger.in_force.get(stretch, {}).items(), before.get(stretch, {}).items()
+            in_force = account.recording(stretch.recording_id).by_stretch.get(stretch, {})
+            held = in_force.items(), before.get(stretch, {}).items()
             if new := dict(pair for pair in verdicts.items() if not any(pair in each for each in held)):
                 answers.append(Answer(*stretch, new, person, "import", reason))
         self.outdated += [source] if dropped else []
@@ -95,10 +97,9 @@ def undo_batches(store: Store, paths: Set[Path]) -> list[Path]:
         for batch in batches:
             store.answers.undo_batch(batch.id)
         if batches:
-            ledger = Ledger(store)
-            ledger.catch_up()
-            unused = set(store.state.get(_CLASSES, [])).difference(*ledger.in_force.values())
-            store.classes.set([name for class_id, name in ledger.classes if class_id not in unused])
+            account = AnswerLog(store).read()
+            unused = set(store.state.get(_CLASSES, [])) - {class_id for class_id, _ in account.counts}
+            store.classes.set([name for class_id, name in account.classes if class_id not in unused])
     return list(dict.fromkeys(batch.source for batch in batches))
 
 

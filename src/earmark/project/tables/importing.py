@@ -6,20 +6,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from earmark.errors import EarmarkError
 from earmark.files import StrPath
 from earmark.formats import Problem, Table, read_tables
 from earmark.formats.text import tidy_label
+from earmark.project.core.workspace import Workspace
 from earmark.project.tables.import_batches import BatchWriter, undo_batches
 from earmark.project.tables.placing import Placed, Placement, class_names, place
 from earmark.project.tables.statements import statements
 from earmark.store import Suggestion
 from earmark.store.classes import name_key
-
-if TYPE_CHECKING:
-    from earmark.project.project import Project
 
 
 @dataclass
@@ -43,7 +40,7 @@ class ImportSummary:
 
 
 def import_tables(
-    project: "Project",
+    workspace: Workspace,
     paths: StrPath | Iterable[StrPath],
     *,
     complete: bool = False,
@@ -59,18 +56,18 @@ def import_tables(
             e if e.labels or e.start_s is None else replace(e, label=tidy_label(label or ""))
             for e in table.events
         ]
-    placement = place(project, tables)
-    if project.exclusive:
+    placement = place(workspace, tables)
+    if workspace.exclusive:
         _keep_one_class(placement, tables)
     stated = [row for row in placement.rows if row.event.confirmed is not False]
     names, rows = class_names(stated), [list[Placed]() for _ in tables]
     for row in placement.rows:
         rows[row.table].append(row)
-    said = statements(project, tables, placement, names or project.classes, complete)
+    said = statements(workspace, tables, placement, names or workspace.class_names, complete)
     counts = Counter(name_key(row.event.label) for row in stated if row.event.label)
     summary = ImportSummary([], placement.problems, {name: counts[name_key(name)] for name in names})
-    with project.store.transaction():
-        writer = BatchWriter(project.store, names or project.classes)
+    with workspace.store.transaction():
+        writer = BatchWriter(workspace.store, names or workspace.class_names)
         for table, its_rows, its_statements in zip(tables, rows, said, strict=True):
             if table.format:
                 placed = sum(1 for row in its_rows if row.event.where)  # an empty table only names its file
@@ -82,16 +79,16 @@ def import_tables(
         "import it again."
         for source in writer.outdated
     ]
-    summary.notes += _notes(project, placement, stated, complete)
+    summary.notes += _notes(workspace, placement, stated, complete)
     return summary
 
 
-def undo_import(project: "Project", paths: Sequence[StrPath] = ()) -> list[Path]:
+def undo_import(workspace: Workspace, paths: Sequence[StrPath] = ()) -> list[Path]:
     """Withdraw what these tables or folders gave, or else the latest import. Give the tables."""
-    undone = undo_batches(project.store, {Path(path).resolve() for path in paths})
+    undone = undo_batches(workspace.store, {Path(path).resolve() for path in paths})
     if not undone:
         which = f" of {', '.join(map(str, paths))}" if paths else ""
-        raise EarmarkError(f"{project.folder} has no import{which} to undo.")
+        raise EarmarkError(f"{workspace.folder} has no import{which} to undo.")
     return undone
 
 
@@ -117,7 +114,7 @@ def _keep_one_class(placement: Placement, tables: Sequence[Table]) -> None:
     placement.rows[:] = [row for row in placement.rows if len(heard[row.stretch]) <= 1]
 
 
-def _notes(project: "Project", placement: Placement, stated: list[Placed], complete: bool) -> Iterable[str]:
+def _notes(workspace: Workspace, placement: Placement, stated: list[Placed], complete: bool) -> Iterable[str]:
     spellings = defaultdict(set)
     for label in {label for row in stated for label in row.event.labels}:
         spellings["".join(filter(str.isalnum, unicodedata.normalize("NFKC", label).casefold()))].add(label)
@@ -128,7 +125,7 @@ def _notes(project: "Project", placement: Placement, stated: list[Placed], compl
             yield f"{' and '.join(labels)} look alike. If they are one sound, merge them in the page."
     if complete and placement.flawed:
         yield "Where a row of a recording could not be used, that recording's unmarked time stays unknown."
-    if stated and not complete and not project.exclusive and not any(row.event.absent for row in stated):
+    if stated and not complete and not workspace.exclusive and not any(row.event.absent for row in stated):
         yield "Unmarked time stays unknown. If every occurrence is marked, import again with --complete."
-    if placement.problems and project.partial:
+    if placement.problems and workspace.partial:
         yield "The project is only partly indexed. Import again when `earmark index` has finished."

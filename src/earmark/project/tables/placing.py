@@ -2,18 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from earmark.errors import EarmarkError
 from earmark.formats import Event, Known, Matcher, Name, Problem, Table
 from earmark.formats.event import RowError
 from earmark.formats.text import quoted
 from earmark.project.core.clip import Stretch
+from earmark.project.core.workspace import Workspace
 from earmark.store import Recording
 from earmark.store.classes import MAX_CLASSES, MAX_NAME_LENGTH, name_key
-
-if TYPE_CHECKING:
-    from earmark.project.project import Project
 
 POINT_S = 0.001  # the length that a label of one moment is given
 
@@ -31,12 +29,12 @@ class Placement(NamedTuple):
     flawed: set[int]  # recordings that lost a row, so that their unmarked time is not known to be empty
 
 
-def place(project: "Project", tables: Sequence[Table]) -> Placement:
-    known = [each for each in project.store.recordings.all(None) if each.standing != "replaced"]
+def place(workspace: Workspace, tables: Sequence[Table]) -> Placement:
+    known = [each for each in workspace.store.recordings.all(None) if each.standing != "replaced"]
     placement = Placement([], [], {each.id: each for each in known}, set())
     names = [[Name.of(table, event) for event in table.events] for table in tables]
     lost = [Name.of(table, Event(each.file)) for table in tables for each in table.problems if each.file]
-    matches = _match(project, known, chain(*names, lost))
+    matches = _match(workspace, known, chain(*names, lost))
     for position, table in enumerate(tables):
         lost += names[position][:1] if table.named_for_audio and table.problems else []
         placement.problems.extend(table.problems)
@@ -53,10 +51,10 @@ def place(project: "Project", tables: Sequence[Table]) -> Placement:
     return placement
 
 
-def _match(project: "Project", known: list[Recording], names: Iterable[Name]) -> dict[Name, int | str]:
+def _match(workspace: Workspace, known: list[Recording], names: Iterable[Name]) -> dict[Name, int | str]:
     """A row for a file that indexing skipped is told why it was skipped."""
     matches = Matcher([Known(each.file, str(each.path), each.site) for each in known]).match(names)
-    skipped = project.store.recordings.skipped()
+    skipped = workspace.store.recordings.skipped()
     unmatched = [name for name, match in matches.items() if isinstance(match, str)]
     for name, at in Matcher([Known(each.file, str(each.path)) for each in skipped]).match(unmatched).items():
         if isinstance(at, int):

@@ -2,19 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from earmark.formats import Table
 from earmark.project.core.clip import Stretch
 from earmark.project.core.pool import Seconds, StoredPool
+from earmark.project.core.workspace import Workspace
 from earmark.project.tables.placing import Placed, Placement
 from earmark.store import Recording, Verdict
 from earmark.store.classes import name_key
-
-if TYPE_CHECKING:
-    from earmark.project.project import Project
 
 IMPORTER = "import"  # the person, where a table names none
 _SLACK_S = 1e-6
@@ -23,14 +20,18 @@ Statements = dict[tuple[Stretch, str], dict[str, Verdict]]  # by stretch and per
 
 
 def statements(
-    project: "Project", tables: Sequence[Table], placement: Placement, classes: Sequence[str], complete: bool
+    workspace: Workspace,
+    tables: Sequence[Table],
+    placement: Placement,
+    classes: Sequence[str],
+    complete: bool,
 ) -> list[Statements]:
     """Each table's statements. With `complete`, the recordings that it names hold `classes` nowhere else."""
     said: list[Statements] = [defaultdict(dict) for _ in tables]
     by_recording: dict[int, list[Placed]] = defaultdict(list)
     for row in placement.rows:
         by_recording[row.stretch.recording_id].append(row)
-    pool, keys = project.pool, [name_key(name) for name in classes]
+    pool, keys = workspace.pool, [name_key(name) for name in classes]
     for recording_id, rows in by_recording.items():
         speaking = (
             table

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,11 +10,9 @@ from earmark.errors import EarmarkError
 from earmark.files import StrPath
 from earmark.formats import Problem, read_tables
 from earmark.learning.pool import Rows
+from earmark.project.core.workspace import Workspace
 from earmark.project.tables.placing import Placed, class_names, place
 from earmark.store.classes import name_key
-
-if TYPE_CHECKING:
-    from earmark.project.project import Project
 
 Flags = NDArray[np.bool_]
 
@@ -57,13 +54,13 @@ def overlap_labels(start_s: ArrayLike, end_s: ArrayLike, events: ArrayLike) -> t
 
 
 def read_truth(
-    project: "Project", table: StrPath, *, every_recording: bool = False, label_column: str | None = None
+    workspace: Workspace, table: StrPath, *, every_recording: bool = False, label_column: str | None = None
 ) -> Truth:
     """The truth for the recordings that a table names, or for `every_recording`. Unmarked time holds nothing.
 
     A table of answers, which says what is absent, speaks only for the stretches that it lists.
     """
-    placement, pool = place(project, read_tables([table], label_column=label_column)), project.pool
+    placement, pool = place(workspace, read_tables([table], label_column=label_column)), workspace.pool
     stated = [row for row in placement.rows if row.event.confirmed is not False]
     classes = sorted(class_names(stated))
     by_recording: dict[int, list[Placed]] = defaultdict(list)
@@ -76,7 +73,7 @@ def read_truth(
         guesses = "Its rows are a model's guesses." if placement.rows and not stated else ""
         cause = placement.problems[0] if placement.problems else guesses
         raise EarmarkError(
-            f"{table} labels none of the recordings indexed in {project.folder}. {cause}".strip()
+            f"{table} labels none of the recordings indexed in {workspace.folder}. {cause}".strip()
         )
 
     places, columns = pool.places(rows), {name_key(name): at for at, name in enumerate(classes)}

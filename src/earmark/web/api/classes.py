@@ -13,7 +13,7 @@ routes = APIRouter(prefix="/classes")
 
 @routes.post("")
 def add(session: TheSession, names: Annotated[list[str], Body(embed=True)]) -> Json:
-    session.project.store.classes.add(names)
+    session.project.add_classes(names)
     return status(session)
 
 

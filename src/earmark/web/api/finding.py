@@ -11,7 +11,7 @@ from fastapi.responses import JSONResponse
 from starlette.requests import ClientDisconnect
 
 from earmark.errors import EarmarkError, UsageError
-from earmark.project.labelling.colouring import Colouring, colour
+from earmark.project.labelling.colouring import Colouring
 from earmark.project.labelling.search import Match
 from earmark.project.project import Project
 from earmark.web.session import TheProject, TheSession
@@ -75,18 +75,18 @@ def clip(project: TheProject, span: Annotated[Span, Query()]) -> Json:
 @routes.get("/atlas/version")
 def atlas_version(session: TheSession) -> str | None:
     """Asking starts the work, if the map is missing or out of date."""
-    layout = session.atlas.latest(indexing=session.indexing is not None)
+    layout = session.project.sound_map.latest(indexing=session.indexing is not None)
     return layout.version if layout else None
 
 
 @routes.get("/atlas")
 def atlas(session: TheSession, colouring: Colouring = "site") -> JSONResponse:
     project = session.project
-    layout = session.atlas.latest(indexing=session.indexing is not None)
+    layout = session.project.sound_map.latest(indexing=session.indexing is not None)
     if layout is None:
         raise UsageError("The map is being drawn again.")
-    rows, points = session.atlas.with_answers(layout)
-    places, (group, legend) = project.pool.places(rows), colour(project, rows, colouring)
+    rows, points = session.project.sound_map.with_answers(layout)
+    places, (group, legend) = project.pool.places(rows), project.sound_map.groups(rows, colouring)
     x, y = points.astype(float).round(4).T
     arrays = {"x": x, "y": y, "group": group, **{name: getattr(places, name) for name in Span.model_fields}}
     described = {"version": layout.version, "settled": layout.settled, "legend": legend}

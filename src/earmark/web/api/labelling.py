@@ -7,9 +7,8 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from earmark.errors import EarmarkError, UsageError
-from earmark.project.labelling import guesses
-from earmark.web.session import TheProject, TheSession
-from earmark.web.shapes import Id, Json, Span, Text, class_ids, class_name, class_names, clip_json
+from earmark.web.session import TheProject
+from earmark.web.shapes import Id, Json, Span, Text, class_name, clip_json
 
 routes = APIRouter()
 
@@ -24,22 +23,22 @@ class Wish(BaseModel):
 
 
 @routes.post("/next")
-def next_clips(session: TheSession, wish: Wish) -> list[Json]:
+def next_clips(project: TheProject, wish: Wish) -> list[Json]:
     """One clip, or none."""
-    project, person = session.project, wish.person
+    person = wish.person
     if not len(project.pool) or not project.classes:
         return []
     keep = [span.clip(project) for span in wish.keep]
     if wish.queue == "label":
-        focus = next(iter(class_names(project, [wish.focus or 0])), None)
+        focus = next(iter(project.class_names([wish.focus or 0])), None)
         return [clip_json(clip) for clip in project.next_clips(1, focus, person=person, keep=keep)]
     label = class_name(project, wish.focus or 0)
     if wish.queue == "suggestions":
-        waiting = (clip for clip in session.suggestions.clips(label) if clip not in keep)
-        held = project.labelling.hold(chain(keep, waiting), person, len(keep) + 1)
+        waiting = (clip for clip in project.suggestions.clips(label) if clip not in keep)
+        held = project.hold(chain(keep, waiting), person, len(keep) + 1)
         clips = [clip for clip in held if clip not in keep][:1]
     else:
-        questions = session.audit(label) if wish.queue == "audit" else session.verification(label)
+        questions = project.audit(label) if wish.queue == "audit" else project.verify(label)
         clips = questions.next_clips(1, person=person, keep=keep)
     return [{**clip_json(clip), "claim": wish.focus} for clip in clips]
 
@@ -58,12 +57,12 @@ def sheet(project: TheProject, wish: SheetWish) -> Json:
     label = class_name(project, wish.focus)
     if wish.among is not None:
         wanted = (span.clip(project, "found by a search") for span in wish.among)
-        clips = project.labelling.hold(guesses.unanswered(project, wanted, label), wish.person, wish.n)
-    elif wish.queue == "likeliest" and guesses.has_example(project, label):
-        clips = project.labelling.hold(guesses.likeliest(project, label), wish.person, wish.n)
+        clips = project.hold(project.unanswered(wanted, label), wish.person, wish.n)
+    elif wish.queue == "likeliest" and project.has_example(label):
+        clips = project.hold(project.likeliest(label), wish.person, wish.n)
     else:
         clips = project.next_clips(wish.n, label, person=wish.person, keep=[])
-    return {"clips": list(map(clip_json, clips)), "likely": guesses.mostly(project, clips, label)}
+    return {"clips": list(map(clip_json, clips)), "likely": project.expects_mostly(clips, label)}
 
 
 class Reply(Span):
@@ -73,6 +72,7 @@ class Reply(Span):
     present: tuple[Id, ...] = ()
     unsure: tuple[Id, ...] = ()
     purpose: Queue | Literal["review"] = "label"
+    corrects: Id | None = None  # the answer that a review puts right
     reason: Text = ""
     person: Text = ""
     key: Text
@@ -86,11 +86,12 @@ def answer(project: TheProject, reply: Reply) -> Json:
         raise UsageError(str(error)) from error
     saved = project.answer(
         clip,
-        class_names(project, reply.present),
-        unsure=class_names(project, reply.unsure),
-        asked=class_names(project, reply.asked),
+        project.class_names(reply.present),
+        unsure=project.class_names(reply.unsure),
+        asked=project.class_names(reply.asked),
         person=reply.person,
         key=reply.key,
+        corrects=reply.corrects,
         purpose=("label" if reply.purpose == "suggestions" else reply.purpose) if reply.asked else "skip",
     )
     return {"id": saved.id}
@@ -108,5 +109,5 @@ def undo(project: TheProject, withdrawal: Withdrawal) -> None:
 
 @routes.get("/guess")
 def guess(project: TheProject, span: Annotated[Span, Query()]) -> list[tuple[int, float]]:
-    ids = class_ids(project)
-    return [(ids[name], score) for name, score in guesses.about(project, span.clip(project))[:3]]
+    ids = project.class_ids()
+    return [(ids[name], score) for name, score in project.guess(span.clip(project))[:3]]

@@ -5,7 +5,6 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Response
 
-from earmark.project.core import media
 from earmark.project.core.clip import Clip
 from earmark.web.session import TheProject
 from earmark.web.shapes import Id, Json
@@ -25,7 +24,7 @@ TheClip = Annotated[Clip, Depends(_clip)]
 
 @routes.get("/audio")
 def audio(project: TheProject, clip: TheClip, speed: Annotated[float, Query(ge=0.05, le=1)] = 1) -> Response:
-    return Response(media.sound(project, clip, speed=speed), media_type="audio/wav")
+    return Response(project.sound(clip, speed=speed), media_type="audio/wav")
 
 
 @routes.get("/spectrogram")
@@ -37,7 +36,7 @@ def spectrogram(
     low_hz: Hertz = 0,
     high_hz: Hertz = 0,
 ) -> Json:
-    drawn = media.spectrogram(project, clip, rows=rows, columns=columns, low_hz=low_hz, high_hz=high_hz)
+    drawn = project.spectrogram(clip, rows=rows, columns=columns, low_hz=low_hz, high_hz=high_hz)
     return {
         "rows": rows,
         "columns": columns,

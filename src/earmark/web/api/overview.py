@@ -6,9 +6,8 @@ from typing import Annotated
 from fastapi import APIRouter, Body
 
 from earmark.project.labelling import progress
-from earmark.project.results.status import tallies
 from earmark.web.session import TheProject, TheSession
-from earmark.web.shapes import Id, Json, Limit, class_ids
+from earmark.web.shapes import Id, Json, Limit
 
 routes = APIRouter()
 
@@ -18,22 +17,22 @@ def status(session: TheSession) -> Json:
     if session.opened is None:
         return {"waiting_for": session.waiting_for}
     project, indexing = session.project, session.indexing
-    store, settings = project.store, project.settings
-    totals, skipped = session.size(indexing=indexing is not None)
+    settings = project.settings
+    totals, skipped, partial = project.size(indexing=indexing is not None)
     return {
         "name": project.folder.name.encode(errors="replace").decode(),
-        "classes": [each._asdict() for each in store.classes.all()],
+        "classes": [{"id": class_id, "name": name} for name, class_id in project.class_ids().items()],
         "exclusive": project.exclusive,
         "shared": session.shared,
-        "partial": totals.waiting > 0 or not store.state.get("indexing_complete", True),
+        "partial": partial,
         "embedder": settings.embedder and settings.embedder.name,
         "speed": settings.windowing.speed,
         "recordings": totals.recordings,
         "hours": totals.duration_s / 3600,
         "windows": totals.windows,
-        "answers": store.answers.count(),
+        "answers": project.answer_count(),
         "skipped": skipped,
-        "note": store.state.get("embedder_note"),
+        "note": project.embedder_note,
         "failure": session.failure,
         "indexing": indexing
         and {
@@ -45,31 +44,30 @@ def status(session: TheSession) -> Json:
 
 @routes.get("/skipped")
 def skipped(project: TheProject, offset: Id = 0, limit: Limit = 20) -> Json:
-    files = project.store.recordings.skipped()
+    files = project.skipped_files()
     items = [{"file": each.file, "reason": each.reason} for each in files[offset : offset + limit]]
     return {"total": len(files), "items": items}
 
 
 @routes.get("/progress")
 def standing(project: TheProject) -> Json:
-    with project.labelling.ledger() as ledger:
-        ids = {name: class_id for class_id, name in ledger.classes}
-        return {
-            "tallies": [{**asdict(tally), "label": ids.get(tally.name)} for tally in tallies(project)],
-            "agreement": [{**each._asdict(), "label": ids.get(each.label)} for each in ledger.agreement()],
-            "people": list(progress.people(project).items()),
-            "overlap": project.overlap,
-        }
+    ids = project.class_ids()
+    return {
+        "tallies": [{**asdict(count), "label": ids.get(count.name)} for count in project.class_counts()],
+        "agreement": [{**each._asdict(), "label": ids.get(each.label)} for each in project.agreement()],
+        "people": list(project.people().items()),
+        "overlap": project.overlap,
+    }
 
 
 @routes.get("/settling")
-def settling(session: TheSession) -> Json:
-    steps = session.settling.steps()
-    advice = progress.advice(tallies(session.project), steps)
+def settling(project: TheProject) -> Json:
+    steps = project.settling()
+    advice = progress.next_step(project.class_counts(), steps)
     return {
         "steps": [step._asdict() for step in steps],
         "settled": progress.SETTLED,
-        "advice": {**asdict(advice), "label": class_ids(session.project).get(advice.label or "")},
+        "advice": {**asdict(advice), "label": project.class_ids().get(advice.label or "")},
     }
 
 

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from starlette.background import BackgroundTask
 
 from earmark.errors import EarmarkError
-from earmark.web.session import TheProject, TheSession
+from earmark.web.session import TheProject
 from earmark.web.shapes import Id, Json, class_name
 
 if TYPE_CHECKING:
@@ -28,8 +28,8 @@ _REPORT_POLICY = (
 
 
 @routes.get("/audit")
-def audit(session: TheSession, label: Id) -> Json:
-    standing = session.audit(class_name(session.project, label)).standing()
+def audit(project: TheProject, label: Id) -> Json:
+    standing = project.audit(class_name(project, label)).standing()
     shown = asdict(standing)
     if found := standing.audit:
         shown["audit"]["estimate"] = _in_words(found.estimate)
@@ -55,8 +55,8 @@ def _in_words(estimate: "Estimate") -> Json:
 
 
 @routes.post("/audit/start")
-def start_audit(session: TheSession, label: Annotated[Id, Body(embed=True)]) -> None:
-    session.audit(class_name(session.project, label)).restart()
+def start_audit(project: TheProject, label: Annotated[Id, Body(embed=True)]) -> None:
+    project.audit(class_name(project, label)).restart()
 
 
 class Goal(BaseModel):
@@ -66,24 +66,21 @@ class Goal(BaseModel):
 
 
 @routes.post("/audit/threshold")
-def choose_threshold(session: TheSession, goal: Goal) -> Json:
-    label = class_name(session.project, goal.label)
-    choice = session.audit(label).choose_threshold(precision=goal.precision, recall=goal.recall)
-    session.verifications.pop(label, None)
+def choose_threshold(project: TheProject, goal: Goal) -> Json:
+    label = class_name(project, goal.label)
+    choice = project.audit(label).choose_threshold(precision=goal.precision, recall=goal.recall)
     return {"text": choice.text}
 
 
 @routes.get("/verification")
-def verification(session: TheSession, label: Id) -> Json:
-    return asdict(session.verification(class_name(session.project, label)).progress())
+def verification(project: TheProject, label: Id) -> Json:
+    return asdict(project.verify(class_name(project, label)).progress())
 
 
 @routes.get("/report")
 def report(project: TheProject) -> HTMLResponse:
-    from earmark.project.report import render
-
     try:
-        page = render(project)
+        page = project.report_html()
     except EarmarkError as error:  # the frame can only show a page
         page = (
             f'<html lang="en"><title>No report</title><p style="font-family: system-ui">{escape(str(error))}'

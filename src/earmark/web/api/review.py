@@ -5,10 +5,10 @@ from fastapi import APIRouter
 
 from earmark.audio.windowing import DEFAULT_WINDOW_S
 from earmark.project.core.clip import Clip
-from earmark.project.labelling import guesses, progress, review
+from earmark.project.labelling import review
 from earmark.store.classes import name_key
-from earmark.web.session import TheProject, TheSession
-from earmark.web.shapes import Id, Json, Limit, Text, class_ids, class_name, clip_json
+from earmark.web.session import TheProject
+from earmark.web.shapes import Id, Json, Limit, Text, class_name, clip_json
 
 routes = APIRouter()
 
@@ -26,37 +26,36 @@ def answers(
     offset: Id = 0,
     limit: Limit = 50,
 ) -> Json:
-    total, found = review.answers(
-        project,
+    total, found = project.review(
         label=class_name(project, label) if label else None,
         person=person if by_person else None,
         doubted_first=not newest,
         offset=offset,
         limit=limit,
     )
-    ids = class_ids(project)
+    ids = project.class_ids()
 
-    def spell(given: review.Given) -> Json:
+    def spell(given: review.GivenAnswer) -> Json:
         def having(*verdicts: str) -> list[int]:
             return [ids[name] for name, said in given.verdicts.items() if said in verdicts]
 
         said = {"present": having("yes"), "unsure": having("unsure"), "asked": having("yes", "no", "unsure")}
-        about = {name: getattr(given, name) for name in ("person", "purpose", "doubted", "disputed")}
+        about = {name: getattr(given, name) for name in ("id", "person", "purpose", "doubted", "disputed")}
         return {"clip": clip_json(given.clip), "said": said, **about}
 
-    return {"total": total, "items": list(map(spell, found)), "people": list(progress.people(project))}
+    return {"total": total, "items": list(map(spell, found)), "people": list(project.people())}
 
 
 @routes.get("/recordings")
 def recordings(project: TheProject, text: Text = "", offset: Id = 0, limit: Limit = 20) -> Json:
-    found = project.store.recordings.matching(text, limit=limit, offset=offset)
+    total, found = project.find_recordings(text, limit=limit, offset=offset)
     items = [clip_json(Clip(recording, 0.0, recording.duration_s)) for recording in found]
-    return {"total": project.store.recordings.count_matching(text), "items": items}
+    return {"total": total, "items": items}
 
 
 @routes.get("/recordings/{recording}/timeline")
 def timeline(project: TheProject, recording: Id) -> Json:
-    clip, ids = project.clip(recording), class_ids(project)
+    clip, ids = project.clip(recording), project.class_ids()
     lanes = [
         {
             "label": ids[lane.label],
@@ -66,14 +65,14 @@ def timeline(project: TheProject, recording: Id) -> Json:
                 for event in lane.events
             ],
         }
-        for lane in guesses.lanes(project, recording, most=_MOST_LANES, parts=_LANE_PARTS)
+        for lane in project.lanes(recording, most=_MOST_LANES, parts=_LANE_PARTS)
     ]
     window_s = project.windowing.window_s or min(clip.end_s, DEFAULT_WINDOW_S * project.windowing.speed)
     return {"clip": clip_json(clip), "window_s": window_s, "lanes": lanes}
 
 
 @routes.get("/suggestions")
-def suggestions(session: TheSession) -> list[Json]:
-    ids = {name_key(name): class_id for name, class_id in class_ids(session.project).items()}
-    waiting = sorted(session.suggestions.waiting().items(), key=lambda pair: -pair[1])
+def suggestions(project: TheProject) -> list[Json]:
+    ids = {name_key(name): class_id for name, class_id in project.class_ids().items()}
+    waiting = sorted(project.suggestions.waiting().items(), key=lambda pair: -pair[1])
     return [{"name": name, "label": ids.get(name_key(name)), "waiting": count} for name, count in waiting]

@@ -1,0 +1,1 @@
+"""`Project`'s methods, a module for each job. They only delegate."""
