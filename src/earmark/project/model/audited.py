@@ -108,11 +108,11 @@ class AuditedModels:
         for settled in news:
             if not pool.rows_of(settled[0].stretch.recording_id):
                 continue
-            rows, labels, _, _ = builder.window_labels(pool, settled)
-            probabilities = classifier.at(pool, rows)
+            labelled = builder.window_labels(pool, settled)
+            probabilities = classifier.at(pool, labelled.rows)
             flagged = classifier.decide(probabilities) if model.exclusive else probabilities >= model.in_force
             for each in watched:
-                denied = labels[:, account.rules.class_ids.index(each)] == NO
+                denied = labelled.labels[:, account.rules.class_ids.index(each)] == NO
                 if (denied & flagged[:, model.class_ids.index(each)]).any():
                     return None
         return classifier
