@@ -5,6 +5,6 @@
 """
 
 from earmark.learning.guard.fitting import fit_guard
-from earmark.learning.guard.rule import Guard, Judged, unknown_label
+from earmark.learning.guard.rule import Guard, Judged, side_by_side, unknown_label
 
-__all__ = ["Guard", "Judged", "fit_guard", "unknown_label"]
+__all__ = ["Guard", "Judged", "fit_guard", "side_by_side", "unknown_label"]

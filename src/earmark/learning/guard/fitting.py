@@ -15,6 +15,7 @@ from earmark.learning.pool import Flags, Floats, Pool, Rows
 MOST_ANSWERED = 2000
 SAMPLED = 1000  # windows of the pool, answered or not
 TEMPLATE_EXAMPLES = 48  # for each class
+LONGEST_BAG = 256  # windows of a long stretch that are searched for its example
 ADMITTED = 0.6  # the most novelty of an unanswered window that counts as known; more lets a new kind in
 WELL_TAUGHT = 10  # recordings of an exclusive class, after which unanswered ones add nothing to it
 
@@ -24,14 +25,14 @@ def fit_guard(
     evidence: Evidence,
     classifier: Classifier,
     *,
+    n_rows: int | None = None,
     spread: Floats | None = None,
     is_dead: Callable[[Rows], Flags] = lambda rows: np.zeros(len(rows), bool),
-    silent: Flags | None = None,
 ) -> Guard:
     """Learn what is familiar: the answered windows, and those of the pool that are like them.
 
-    `spread` is each number's spread on sounds in general, `is_dead` tells which rows are silence, and
-    `silent` marks the classes that were taught on silence.
+    Only the first `n_rows` of the pool count, if that is given.
+    `spread` is each number's spread on sounds in general, and `is_dead` tells which rows are silence.
     """
     n_classes = evidence.labels.shape[1]
     rows, labels = _answered(evidence, exclusive=classifier.exclusive)
@@ -41,7 +42,7 @@ def fit_guard(
     rows, labels = rows[chosen], labels[chosen]
     answered = Examples(pool.take(rows), _groups(labels == YES), _recordings(pool, rows))
 
-    sample = sample_rows(len(pool), SAMPLED, seed=0)
+    sample = sample_rows(n_rows or len(pool), SAMPLED, seed=0)
     if (audible := ~is_dead(sample)).any():
         sample = sample[audible]
     vectors = pool.take(sample)
@@ -59,12 +60,13 @@ def fit_guard(
     scale: Floats = np.reciprocal(vectors.std(axis=0) + 1e-6 if spread is None else spread)
     examples = []
     for column in range(n_classes):
-        own = rows[labels[:, column] == YES][-TEMPLATE_EXAMPLES:]
+        own = _clearest_examples(pool, evidence, classifier, column)
+        own = own[~is_dead(own)]
         differences = [_differences(pool, own, usual), outside[outside_labels[:, column] == YES] - usual]
         examples.append(np.concatenate(differences) * scale)
     ordinary = _differences(pool, sample[:: 1 + len(sample) // 100], usual) * scale
     contrast = Contrast.fit(usual, scale, examples, ordinary)
-    silent = np.zeros(n_classes, bool) if silent is None else silent
+    silent = _taught_on_silence(evidence, is_dead)
     thresholds = classifier.thresholds.clip(0, 1).astype(np.float32)
     return Guard(novelty, contrast, thresholds, silent.astype(np.float32), classifier.exclusive)
 
@@ -87,9 +89,34 @@ def _answered(evidence: Evidence, *, exclusive: bool) -> tuple[Rows, np.ndarray]
     return rows, np.concatenate([labels, bag_labels])[first]
 
 
+def _clearest_examples(pool: Pool, evidence: Evidence, classifier: Classifier, column: int) -> Rows:
+    """The latest windows that hold a class. Where they are few, the likeliest of each long stretch too."""
+    rows = evidence.rows[evidence.labels[:, column] == YES][-TEMPLATE_EXAMPLES:]
+    bags = [bag for each, bag in evidence.bags if each == column][: TEMPLATE_EXAMPLES - len(rows)]
+    bags = [bag[:: 1 + len(bag) // LONGEST_BAG] for bag in bags]
+    likeliest = [bag[classifier.at(pool, bag)[:, column].argmax()] for bag in bags]
+    return np.append(rows, likeliest).astype(np.int64)
+
+
+def _taught_on_silence(evidence: Evidence, is_dead: Callable[[Rows], Flags]) -> Flags:
+    """The classes that people gave to most of the silence they heard, and not as a stray answer.
+
+    A label for a longer stretch counts only if all of the stretch is silent.
+    """
+    dead, yes = is_dead(evidence.rows), evidence.labels == YES
+    examples, silent_examples = yes.sum(axis=0), yes[dead].sum(axis=0)
+    bag_rows = np.concatenate([no_rows(), *(bag[[0, len(bag) // 2, -1]] for _, bag in evidence.bags)])
+    silent_probes = np.count_nonzero(is_dead(bag_rows).reshape(-1, 3), axis=1)
+    for (column, bag), probes in zip(evidence.bags, silent_probes, strict=True):
+        examples[column] += 1
+        silent_examples[column] += bool(probes == 3 and is_dead(bag).all())
+    taught: Flags = (2 * silent_examples > silent_examples.sum()) & (4 * silent_examples >= examples)
+    return taught
+
+
 def _novelty(answered: Examples, unanswered: Examples, *, exclusive: bool) -> Novelty | None:
     """Fit to the answered windows, and again with the unanswered ones that the first fit finds familiar."""
-    first = Novelty.fit(answered, angles=exclusive)
+    first = Novelty.fit(answered, exclusive=exclusive)
     if exclusive:
         taught_in = np.unique(np.column_stack([answered.groups, answered.recordings]), axis=0)[:, 0]
         groups, counts = np.unique(taught_in, return_counts=True)
@@ -98,7 +125,7 @@ def _novelty(answered: Examples, unanswered: Examples, *, exclusive: bool) -> No
         unanswered = unanswered.at(first.score(unanswered.vectors) <= ADMITTED)
     if not len(unanswered.groups):
         return first
-    return Novelty.fit(answered.then(unanswered), angles=exclusive)
+    return Novelty.fit(answered.then(unanswered), exclusive=exclusive)
 
 
 def _groups(present: Flags) -> Rows:

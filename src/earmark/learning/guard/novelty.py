@@ -52,10 +52,10 @@ class Novelty:
     margins: Floats  # from those medians to their limits
 
     @classmethod
-    def fit(cls, examples: Examples, *, angles: bool) -> "Novelty | None":
+    def fit(cls, examples: Examples, *, exclusive: bool) -> "Novelty | None":
         """Learn the groups, and limits from held-out recordings. None if nothing can be held out.
 
-        `angles` adds the second measure, which needs groups that all lie away from their common mean.
+        Only `exclusive` classes all lie away from their common mean, as the second measure needs.
         """
         scored, measures, n_recordings = _held_out(examples)
         if len(scored) < 3:
@@ -66,7 +66,7 @@ class Novelty:
         measures[:, 0] -= np.log(reaches[positions[scored]])
         medians = np.median(measures, axis=0)
         margins = np.array([_margin(column, n_recordings) for column in measures.T], np.float32)
-        if not angles or len(reaches) < 2:
+        if not exclusive or len(reaches) < 2:
             margins[1] = NO_LIMIT
         return replace(model, reaches=reaches, medians=medians, margins=margins)
 

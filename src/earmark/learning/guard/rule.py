@@ -38,6 +38,15 @@ class Judged(NamedTuple):
     unfamiliar: Flags  # audible windows to report as unfamiliar: unknown ones, or a new background
 
 
+def side_by_side(parts: Sequence[Judged], columns: Rows) -> Judged:
+    """Join what several classifiers say of the same windows, and take these columns of all their scores."""
+    return Judged(
+        np.hstack([part.scores for part in parts])[:, columns],
+        np.logical_and.reduce([part.unknown for part in parts]),
+        np.logical_and.reduce([part.unfamiliar for part in parts]),
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Guard:
     """Corrects a classifier's scores for windows that it cannot judge. Make one with `fit_guard`."""

@@ -18,10 +18,10 @@ class CombinedClassifier(Classifier):
         thresholds = np.array([classifier.thresholds[column] for classifier, column in sources], np.float32)
         super().__init__(thresholds, exclusive=sources[0][0].exclusive)
         self.sources = list(sources)
-        self._members = list(dict.fromkeys(classifier for classifier, _ in sources))
-        widths = [len(member.thresholds) for member in self._members]
-        offsets = dict(zip(self._members, np.cumsum([0, *widths[:-1]]).tolist(), strict=True))
-        self._columns = np.array([offsets[classifier] + column for classifier, column in sources], np.int64)
+        self.members = list(dict.fromkeys(classifier for classifier, _ in sources))
+        widths = [len(member.thresholds) for member in self.members]
+        offsets = dict(zip(self.members, np.cumsum([0, *widths[:-1]]).tolist(), strict=True))
+        self.columns = np.array([offsets[classifier] + column for classifier, column in sources], np.int64)
 
     def predict_proba(self, vectors: Floats, places: Places | None = None) -> Floats:
         return self._gather(lambda member: member.predict_proba(vectors, places))
@@ -35,14 +35,14 @@ class CombinedClassifier(Classifier):
     def to_onnx(self) -> "ModelProto":
         from earmark.embedders.graph import Graph
 
-        members = [member.to_onnx() for member in self._members]
+        members = [member.to_onnx() for member in self.members]
         width = members[0].graph.input[0].type.tensor_type.shape.dim[1].dim_value
         graph = Graph("classifier")
         vectors = graph.input("vectors", ["windows", width])
         first, *others = (graph.include(member, vectors, f"member{at}") for at, member in enumerate(members))
-        taken = first.op("Concat", *others, axis=1).op("Gather", self._columns, axis=1)
+        taken = first.op("Concat", *others, axis=1).op("Gather", self.columns, axis=1)
         return taken.model("probabilities", ["windows", len(self.sources)])
 
     def _gather(self, probabilities_of: Callable[[Classifier], Floats]) -> Floats:
-        side_by_side = np.hstack([probabilities_of(member) for member in self._members])
-        return side_by_side[:, self._columns]
+        side_by_side = np.hstack([probabilities_of(member) for member in self.members])
+        return side_by_side[:, self.columns]

@@ -3,6 +3,7 @@
 FILLER = frozenset(
     {"a", "an", "and", "at", "by", "from", "in", "is", "of", "on", "some", "someone", "the", "to", "with"}
     | {"call", "calling", "calls", "noise", "noises", "song", "songs", "sound", "sounds", "vocalisation"}
+    | {"class", "kind", "type"}
 )
 
 EVERYDAY = {

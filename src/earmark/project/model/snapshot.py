@@ -2,23 +2,27 @@
 
 import hashlib
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from earmark.errors import UsageError
 from earmark.learning.classifier import Classifier
-from earmark.learning.pool import Flags, Floats
+from earmark.learning.guard import Guard, Judged, side_by_side, unknown_label
+from earmark.learning.pool import Flags, Floats, Rows
 from earmark.project.answers.account import Account
 from earmark.project.answers.log import AnswerLog
 from earmark.project.core.pool import StoredPool
 from earmark.project.core.workspace import Workspace
 from earmark.project.model.audited import AuditedModel, AuditedModels
 from earmark.project.model.combined import CombinedClassifier
+from earmark.project.model.guards import GuardInputs, Guards
 from earmark.project.model.training import Trainer
 from earmark.store import SoundClass
 from earmark.store.classes import name_key
+
+_EXACT_FROM = 0.25  # of a class's own threshold: below it, no guarded score is worth the vectors' reading
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +37,7 @@ class Snapshot:
     audited: Mapping[int, AuditedModel]  # by class id: the audits that stand
     notes: tuple[str, ...]  # what the user should know of any result
     fingerprint: str  # of the model; answers that do not teach leave it as it is
+    guard_of: Callable[[Classifier], Guard]  # for one of `members`; the first call fits it
 
     @property
     def classes(self) -> list[SoundClass]:
@@ -41,6 +46,47 @@ class Snapshot:
     @property
     def class_names(self) -> list[str]:
         return [name for _, name in self.classes]
+
+    @property
+    def unknown_label(self) -> str:
+        """The label for a sound like none of the exclusive classes. It is never a class's name."""
+        return unknown_label(self.class_names)
+
+    @property
+    def members(self) -> tuple[list[Classifier], Rows]:
+        """The classifiers that `classifier` is made of, and each class's column among all of theirs."""
+        if isinstance(self.classifier, CombinedClassifier):
+            return self.classifier.members, self.classifier.columns
+        return [self.classifier], np.arange(len(self.classes))
+
+    def judge(self, start: int, stop: int) -> Judged:
+        """The scores that results are made from, for the rows of some whole recordings.
+
+        They are the classifier's, corrected for silence and for sound far from all that it was taught on.
+        """
+        members, columns = self.members
+        ends = np.cumsum([len(member.thresholds) for member in members])
+        thresholds = np.full(ends[-1], np.inf, np.float32)
+        thresholds[columns] = self.thresholds
+        parts = [
+            self.guarded(member, start, stop, own)
+            for member, own in zip(members, np.split(thresholds, ends[:-1]), strict=True)
+        ]
+        return side_by_side(parts, columns)
+
+    def guarded(
+        self, classifier: Classifier, start: int, stop: int, thresholds: Floats | None = None
+    ) -> Judged:
+        """`judge` for one of `members`, or for the classifier that a new audit is to judge.
+
+        A score that is under `thresholds`, and far under the classifier's own, may be left uncorrected.
+        """
+        exact_from = _EXACT_FROM * classifier.thresholds
+        if thresholds is not None:
+            exact_from = np.where(np.isinf(thresholds), np.inf, np.minimum(exact_from, thresholds))
+        scores = classifier.scan(self.pool, start, stop)
+        dead = np.zeros(stop - start, bool)
+        return self.guard_of(classifier).scan(self.pool, start, scores, exact_from, dead)
 
     def column(self, name: str) -> int:
         """A class's position in `classes`, and so in the classifier's probabilities."""
@@ -78,6 +124,7 @@ class Snapshots:
     def __init__(self, workspace: Workspace, log: AnswerLog, trainer: Trainer) -> None:
         self._workspace, self._log, self.trainer = workspace, log, trainer
         self.audited = AuditedModels(workspace, trainer)
+        self._guards = Guards(workspace, trainer)
         self._lock = threading.RLock()
         self._fitted: tuple[str, Classifier] | None = None
         self._latest: tuple[object, Snapshot] | None = None
@@ -110,11 +157,11 @@ class Snapshots:
 
     def _make(self, pool: StoredPool, account: Account, saved: Mapping[int, AuditedModel]) -> Snapshot:
         class_ids = account.rules.class_ids
-        audited, sources = {}, {}
+        audited, sources, audit_of = {}, {}, {}
         for class_id in filter(saved.__contains__, class_ids):
             model = saved[class_id]
             if kept := self.audited.standing(class_id, model, pool, account):
-                audited[class_id] = model
+                audited[class_id] = audit_of[kept] = model
                 for each in class_ids if model.exclusive else [class_id]:
                     sources[each] = kept, model.class_ids.index(each)
 
@@ -134,7 +181,10 @@ class Snapshots:
         taught = np.array([each in account.teaching.present or each in audited for each in class_ids])
         notes = _notes(account.classes, taught, saved, audited, pool)
         fingerprint = _digest(fingerprint, account.classes, audited, taught.tolist())
-        return Snapshot(classifier, thresholds, taught, pool, account, audited, tuple(notes), fingerprint)
+        guard_of = self._guards.given(GuardInputs(pool, account, audit_of))
+        return Snapshot(
+            classifier, thresholds, taught, pool, account, audited, tuple(notes), fingerprint, guard_of
+        )
 
 
 def _notes(

@@ -1,56 +1,91 @@
-"""The sounds that the embedder's network can already name, which give a class a head start."""
+"""The sounds that the embedder's network can already name, asked for in plain words."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from difflib import get_close_matches
+from functools import lru_cache
+from typing import NamedTuple
 
+import numpy as np
+
+from earmark.embedders import Embedder
 from earmark.errors import EarmarkError, UsageError
 from earmark.learning.method import Scorer
+from earmark.learning.pool import Floats
 from earmark.project.core.workspace import Workspace
+from earmark.project.model.words import Phrase, Vocabulary
+
+_NAMES_SHOWN = 8
 
 
-def scorer_for(workspace: Workspace, word: str) -> Scorer:
-    """Rates vectors by the sound with this name or, failing that, by those whose names hold the word."""
-    names = workspace.embedder.sound_names(download=True)
-    if not names:
+class SoundNames(NamedTuple):
+    """How some words were understood."""
+
+    used: list[str]  # the network's names that they stand for
+    unmatched: list[str]  # the words that no name answers to
+    scorer: Scorer  # gives each vector a logit
+
+    def __str__(self) -> str:
+        more = len(self.used) - _NAMES_SHOWN
+        text = "; ".join(self.used[:_NAMES_SHOWN]) + (f"; and {more:,} more" if more > 0 else "")
+        return text + (f" (nothing is called {', '.join(self.unmatched)})" if self.unmatched else "")
+
+
+def understand(workspace: Workspace, words: str) -> SoundNames:
+    """Match a search's words to the network's names, which are downloaded if need be."""
+    embedder = workspace.embedder
+    if not (names := embedder.sound_names(download=True)):
         raise EarmarkError(
-            f"The embedder {workspace.embedder.spec.name} has no sound names here. Search by example instead."
+            f"The embedder {embedder.spec.name} has no sound names here. Search by example instead."
         )
-    holding = [at for at, name in enumerate(names) if f" {_plain(word)} " in f" {_plain(name)} "]
-    found = _spellings(names).get(_plain(word), holding)
-    if not found:
-        spellings = [part.strip().lower() for name in names for part in name.split(",")]
-        near = ", ".join(get_close_matches(word.lower(), spellings, 5, 0.5))
+    vocabulary = _vocabulary(tuple(names))
+    found = _combined(embedder, vocabulary, vocabulary.match(words))
+    if not found.used:
+        near = ", ".join(vocabulary.nearest(words))
         advice = f"The nearest names are: {near}." if near else "Search by example instead."
-        raise UsageError(f"The network has no sound called {word!r}. {advice}")
-    return _scorer(workspace, found)
+        raise UsageError(f"The network has no sound called {words!r}. {advice}")
+    return found
 
 
-def head_starts(workspace: Workspace, classes: Sequence[str]) -> Iterator[tuple[int, Scorer]]:
-    """A scorer for each class, by its position, that has the name of such a sound."""
+def understand_classes(workspace: Workspace, classes: Sequence[str]) -> Iterator[tuple[int, SoundNames]]:
+    """The same for each class, by its position, whose name says what it sounds like.
+
+    Most of its words must be understood, as a wrong head start costs answers.
+    """
     names: list[str] = []
     with suppress(EarmarkError):  # labelling needs only the stored vectors, not the embedder
         names = workspace.embedder.sound_names()
-    spellings = _spellings(names)
+    if not names:
+        return
+    vocabulary = _vocabulary(tuple(names))
     for column, name in enumerate(classes):
-        if found := spellings.get(_plain(name)):
-            yield column, _scorer(workspace, found)
+        phrases = [
+            each for each in vocabulary.match(name, strict=True) if len(each.unmatched) <= len(each.terms)
+        ]
+        if (found := _combined(workspace.embedder, vocabulary, phrases)).used:
+            yield column, found
 
 
-def _plain(name: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", name.casefold()))
+def head_starts(workspace: Workspace, classes: Sequence[str]) -> Iterator[tuple[int, Scorer]]:
+    """A scorer for each of those classes."""
+    return ((column, found.scorer) for column, found in understand_classes(workspace, classes))
 
 
-def _spellings(names: Sequence[str]) -> dict[str, list[int]]:
-    """Where each name stands: "Vehicle horn, car horn, honking" answers to the whole and to each part."""
-    spellings: dict[str, list[int]] = {}
-    for at, name in enumerate(names):
-        for spelling in {_plain(part) for part in (name, *re.sub(r"\(.*\)", "", name).split(","))} - {""}:
-            spellings.setdefault(spelling, []).append(at)
-    return spellings
+@lru_cache(maxsize=2)
+def _vocabulary(names: tuple[str, ...]) -> Vocabulary:
+    return Vocabulary(names)
 
 
-def _scorer(workspace: Workspace, outputs: list[int]) -> Scorer:
-    embedder = workspace.embedder
-    return lambda vectors: embedder.name_scores(vectors, outputs).max(axis=1)
+def _combined(embedder: Embedder, vocabulary: Vocabulary, phrases: list[Phrase]) -> SoundNames:
+    """A phrase scores as the mean of its terms, and a term or a choice of phrases as its best."""
+    outputs = list(dict.fromkeys(name for phrase in phrases for term in phrase.terms for name in term))
+    column_of = {name: column for column, name in enumerate(outputs)}
+    choices = [[[column_of[name] for name in term] for term in each.terms] for each in phrases if each.terms]
+
+    def scorer(vectors: Floats) -> Floats:
+        logits = embedder.name_scores(vectors, outputs)
+        means = [np.mean([logits[:, term].max(axis=1) for term in terms], axis=0) for terms in choices]
+        best: Floats = np.max(means, axis=0)
+        return best
+
+    unmatched = [word for phrase in phrases for word in phrase.unmatched]
+    return SoundNames([vocabulary.names[name] for name in outputs], unmatched, scorer)

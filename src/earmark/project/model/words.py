@@ -74,6 +74,8 @@ class Vocabulary:
 
     def _phrase(self, words: list[str], strict: bool) -> Phrase:
         """Take the longest runs of words that name something, then the words that are left."""
+        if strict and FILLER.issuperset(words) and not self._called(words):
+            return Phrase([], words)
         if found := self._named(words):
             return Phrase(found, [])
         words = [word for word in words if word not in FILLER] or words
