@@ -32,6 +32,16 @@ class HeaderTime:
     source: str  # "guano", "wamd", "audiomoth" or "bext"
     digest: int  # equal where one header was copied into several files, but not for two recorders
 
+    def to_text(self) -> str:
+        """One line, which `from_text` reads."""
+        return f"{self.start.isoformat()} {self.source} {self.digest}"
+
+    @classmethod
+    def from_text(cls, text: str) -> "HeaderTime":
+        """The reverse of `to_text`."""
+        start, source, digest = text.split()
+        return cls(datetime.fromisoformat(start), source, int(digest))
+
 
 @dataclass(frozen=True)
 class Header:

@@ -45,13 +45,15 @@ class Recording(NamedTuple):
     clock_source: str | None = None
     note: str | None = None  # what the user should know, such as that it was cut short
     standing: Standing = "current"
+    expansion: float = 1.0  # how many times slower than life it is stored
+    calibration_db: float | None = None  # added to a level in dB full scale, gives sound pressure
+    header_time: str | None = None  # the start that its header claims, as `HeaderTime.to_text` gives it
+    faults: str | None = None  # `fault_spans` as JSON; None until they are measured
+    indexed_s: float | None = None  # how far its vectors reach, while they do not reach its end
     first_row: int | None = None  # None while it has no vectors
     windows: int = 0
     id: int = 0  # 0 until it is stored
     file: str = ""  # the path below the indexed folders' common parent
-    expansion: float = 1.0  # how many times slower than life it is stored
-    calibration_db: float | None = None  # added to a level in dB full scale, gives sound pressure
-    faults: str | None = None  # `fault_spans` as JSON; None until they are measured
 
     def clock_at(self, offset_s: float) -> datetime | None:
         """The clock time this far into the recording, if its start is known."""
@@ -64,10 +66,10 @@ class Recording(NamedTuple):
         return [FaultSpan(*span) for span in json.loads(self.faults or "[]")]
 
     def heard_spans(self) -> list[tuple[float, float]]:
-        """The start and end of each part that has no fault: the recording's share of the survey effort."""
+        """The start and end of each indexed part with no fault: the recording's share of the effort."""
         spans = self.fault_spans()
         starts_s = [0.0, *(span.end_s for span in spans)]
-        ends_s = [*(span.start_s for span in spans), self.duration_s]
+        ends_s = [*(span.start_s for span in spans), self.indexed_s or self.duration_s]
         return [(start, end) for start, end in zip(starts_s, ends_s, strict=True) if end - start > _SLACK_S]
 
     @property
@@ -88,20 +90,25 @@ class Recording(NamedTuple):
 
 
 class Skipped(NamedTuple):
+    """A file that was not indexed, and why."""
+
     file: str
     reason: str
     path: Path
 
 
 class Totals(NamedTuple):
+    """How much has been indexed."""
+
     recordings: int
     duration_s: float
     windows: int
-    waiting: int  # recordings that are known, but have no vectors
+    waiting: int  # recordings that are known, but lack some or all of their vectors
 
 
 _DESCRIPTION = Recording._fields[: Recording._fields.index("first_row")]
 _COLUMNS = ", ".join(Recording._fields[: Recording._fields.index("file")])
+_STANDING = Recording._fields.index("standing")
 _MATCHES = "first_row NOT NULL AND instr(lower(CAST(path AS TEXT)), lower(?))"
 
 
@@ -110,9 +117,21 @@ def _legible(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+def _encoded(path: Path) -> bytes:
+    """A path as it is stored: with forward slashes, so that it means the same on any system."""
+    return os.fsencode(path.as_posix())
+
+
+def _decoded(path: bytes) -> str:
+    try:
+        return os.fsdecode(path)
+    except UnicodeDecodeError:  # on Windows, for a name from a system where names need not be text
+        return path.decode(errors="replace")
+
+
 def _storable(value: object) -> object:
     if isinstance(value, Path):
-        return os.fsencode(value)
+        return _encoded(value)
     return _legible(value) if isinstance(value, str) else value
 
 
@@ -132,8 +151,8 @@ class Recordings:
 
     def set_roots(self, roots: Sequence[Path]) -> None:
         with self._database.transaction():
-            self._state.set("roots", [str(root) for root in roots])
-            self._state.set("parent", common_parent(roots))
+            self._state.set("roots", [root.as_posix() for root in roots])
+            self._state.set("parent", common_parent(roots).replace(os.sep, "/"))
 
     def all(self, standing: Standing | None = "current") -> list[Recording]:
         return self._select("standing = coalesce(?, standing) ORDER BY id", standing)
@@ -148,7 +167,7 @@ class Recordings:
         raise EarmarkError(f"The project has no recording {recording_id}.")
 
     def at(self, path: Path) -> Recording | None:
-        return next(iter(self._select("path = ? AND standing = 'current'", os.fsencode(path))), None)
+        return next(iter(self._select("path = ? AND standing = 'current'", _encoded(path))), None)
 
     def with_fingerprint(self, fingerprint: str) -> list[Recording]:
         return self._select("fingerprint = ? AND standing != 'example' ORDER BY id", fingerprint)
@@ -164,8 +183,8 @@ class Recordings:
         return int(self._database.value(f"SELECT count(*) FROM recordings WHERE {_MATCHES}", text))
 
     def totals(self) -> Totals:
-        query = """SELECT count(first_row), total(duration_s * (first_row NOT NULL)),
-            coalesce(sum(windows), 0), count(*) - count(first_row)
+        query = """SELECT count(first_row), total(coalesce(indexed_s, duration_s) * (first_row NOT NULL)),
+            coalesce(sum(windows), 0), count(*) FILTER (WHERE first_row IS NULL OR indexed_s NOT NULL)
             FROM recordings WHERE standing = 'current'"""
         return Totals(*self._database.rows(query)[0])
 
@@ -195,27 +214,31 @@ class Recordings:
     def skipped(self) -> list[Skipped]:
         parent = self._parent()
         rows = self._database.rows("SELECT path, reason FROM skipped ORDER BY path")
-        return [Skipped(_below(parent, path), reason, Path(os.fsdecode(path))) for path, reason in rows]
+        return [Skipped(_below(parent, path), reason, Path(_decoded(path))) for path, reason in rows]
 
     def skip(self, path: Path, reason: str) -> None:
-        self._database.run("REPLACE INTO skipped VALUES (?, ?)", os.fsencode(path), _legible(reason))
+        self._database.run("REPLACE INTO skipped VALUES (?, ?)", _encoded(path), _legible(reason))
 
     def unskip(self, paths: Iterable[Path]) -> None:
-        self._database.run_many("DELETE FROM skipped WHERE path = ?", [(os.fsencode(p),) for p in paths])
+        self._database.run_many("DELETE FROM skipped WHERE path = ?", [(_encoded(p),) for p in paths])
 
     def _parent(self) -> bytes:
         parent = os.fsencode(self._state.get("parent", ""))
-        return parent and parent.rstrip(os.sep.encode()) + os.sep.encode()
+        return parent and parent.rstrip(b"/") + b"/"
 
     def _select(self, where: str, *values: object) -> list[Recording]:
         parent = self._parent()
         rows: list[Any] = self._database.rows(f"SELECT {_COLUMNS} FROM recordings WHERE {where}", *values)
         home = self._database.path.parent
         return [
-            Recording(home / os.fsdecode(row[0]), *row[1:])._replace(file=_below(parent, row[0]))
-            for row in rows
+            Recording(
+                home / _decoded(path) if rest[_STANDING - 1] == "example" else Path(_decoded(path)),
+                *rest,
+                _below(parent, path),
+            )
+            for path, *rest in rows
         ]
 
 
 def _below(parent: bytes, path: bytes) -> str:
-    return path.removeprefix(parent).decode(errors="replace").replace(os.sep, "/")
+    return path.removeprefix(parent).decode(errors="replace")

@@ -91,6 +91,9 @@ _SECOND: Step = (
     "ALTER TABLE answers ADD COLUMN high_hz REAL",
     "ALTER TABLE answers ADD COLUMN changed TEXT",  # JSON: the class ids that a correction changes
     "ALTER TABLE answers ADD COLUMN skipped TEXT",  # JSON: the class ids that a skip passes over
+    """CREATE TABLE answer_counts (
+        recording_id INTEGER PRIMARY KEY, duration_s REAL NOT NULL, json TEXT NOT NULL
+    )""",
     "CREATE INDEX answers_by_batch ON answers (batch_id)",
     "CREATE INDEX suggestions_by_batch ON suggestions (batch_id)",
     # Format 1 did not say when a class was merged: it was after the last answer that names it.
@@ -117,6 +120,21 @@ _SECOND: Step = (
     """UPDATE state SET json = json_remove(
         json, '$.last_answer', '$.exclusive', '$.threshold', '$.probes', '$.chosen'
     ) WHERE name LIKE 'audit of class %'""",
+    "ALTER TABLE recordings ADD COLUMN expansion REAL NOT NULL DEFAULT 1",
+    "ALTER TABLE recordings ADD COLUMN calibration_db REAL",
+    "ALTER TABLE recordings ADD COLUMN header_time TEXT",
+    "ALTER TABLE recordings ADD COLUMN faults TEXT",
+    "ALTER TABLE recordings ADD COLUMN indexed_s REAL",
+    # Four bytes for each window. They have a table of their own, which keeps the recordings' quick to scan.
+    "CREATE TABLE audio_checksums (recording_id INTEGER PRIMARY KEY, checksums BLOB NOT NULL)",
+    "INSERT INTO state SELECT 'last settled recording', coalesce(max(id), 0) FROM recordings",
+    # Format 1 kept Windows' own separator in paths. Now it is a forward slash everywhere.
+    r"""UPDATE recordings SET path = CAST(replace(CAST(path AS TEXT), '\', '/') AS BLOB)
+        WHERE CAST(path AS TEXT) NOT LIKE '/%'""",
+    r"""UPDATE OR REPLACE skipped SET path = CAST(replace(CAST(path AS TEXT), '\', '/') AS BLOB)
+        WHERE CAST(path AS TEXT) NOT LIKE '/%'""",
+    r"""UPDATE state SET json = replace(json, '\\', '/')
+        WHERE name IN ('roots', 'unfinished_roots', 'parent') AND ltrim(json, '["') NOT LIKE '/%'""",
 )
 
 STEPS: list[Step] = [_FIRST, _SECOND]
