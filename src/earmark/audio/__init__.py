@@ -20,12 +20,13 @@ from earmark.audio.reading import mono, read
 from earmark.audio.seek_tables import save_seek_table
 from earmark.audio.sites import sites_of
 from earmark.audio.stamps import time_in_name
-from earmark.audio.stretches import Stretch, stretches
+from earmark.audio.stretches import AudioStretch, stretches
 from earmark.audio.windowing import Windowing
 
 __all__ = [
     "AudioError",
     "AudioInfo",
+    "AudioStretch",
     "Band",
     "Clock",
     "Fault",
@@ -34,7 +35,6 @@ __all__ = [
     "HeaderTime",
     "LiveWindows",
     "Meter",
-    "Stretch",
     "Timed",
     "Windowing",
     "began_as",

@@ -33,7 +33,7 @@ class Band(NamedTuple):
         The window is at `rate_hz`, resampled from `heard_rate_hz`. Sound above the band is filtered out.
         A part of the band that the file lacks is filled with steady noise at the level of the file's own.
         """
-        if self.suits(heard_rate_hz):
+        if self._replace(top_hz=min(self.top_hz, rate_hz / 2)).suits(heard_rate_hz):
             return window
         if heard_rate_hz / 2 > min(self.taught_hz, self.top_hz):
             narrow = soxr.resample(np.pad(window, _FRAME, "reflect"), rate_hz, 2 * self.taught_hz)

@@ -1,7 +1,6 @@
 """Read any part of a recording as one channel at any rate."""
 
-import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +15,7 @@ from earmark.audio.seek_tables import load_seek_table, save_seek_table
 from earmark.files import StrPath
 
 _MARGIN_S = 0.04  # read on each side for the resampler; a whole number of samples at the usual rates
+_ENDLESS_S = 1e10
 
 
 def read(
@@ -37,7 +37,7 @@ def read(
     known = load_seek_table(cache, path) if cache else None
     with open_audio(path, known) as (decoder, _):
         rate_hz = rate_hz or max(1, round(decoder.rate_hz * speed))
-        samples = read_from(decoder, start_s, end_s, rate_hz=rate_hz, channel=channel, speed=speed)
+        (samples,) = read_from(decoder, start_s, end_s, rates_hz=[rate_hz], channel=channel, speed=speed)
         if cache and known is None:
             save_seek_table(cache, path, decoder.seek_table)
     return samples, rate_hz
@@ -48,26 +48,31 @@ def read_from(
     start_s: float,
     end_s: float | None,
     *,
-    rate_hz: int,
+    rates_hz: Sequence[int],
     channel: int | None,
     speed: float,
     meter: Meter | None = None,
-) -> Samples:
-    """As `read`, from an open recording. A `meter` is shown the samples at the file's own rate."""
+) -> list[Samples]:
+    """As `read`, from an open recording, at each of several rates. A `meter` sees the file's own samples."""
     start_s = max(0.0, start_s)
     heard_hz = decoder.rate_hz * speed
-    margin = 0 if heard_hz == rate_hz else round(_MARGIN_S * max(1, speed) * decoder.rate_hz)
+    is_resampled = any(rate_hz != heard_hz for rate_hz in rates_hz)
+    margin = round(_MARGIN_S * max(1, speed) * decoder.rate_hz) if is_resampled else 0
+    heard_s = _ENDLESS_S if end_s is None else max(0, end_s - start_s) / speed
     start = round(start_s * decoder.rate_hz)
-    length = sys.maxsize // 2 if end_s is None else max(0, round((end_s - start_s) / speed * rate_hz))
-    stop = start + round(length * heard_hz / rate_hz)
-    first = max(0, start - margin)
-    resampler, pieces = Resampler(heard_hz, rate_hz), []
+    first, stop = max(0, start - margin), start + round(heard_s * heard_hz)
+    resamplers = [Resampler(heard_hz, rate_hz) for rate_hz in rates_hz]
+    outputs: list[list[Samples]] = [[] for _ in rates_hz]
     for position, block in mono_blocks(decoder, first, stop + margin + 1, channel):
         if meter:
             meter.add(block, position)
-        pieces.append(resampler.push(block))
-    skip = round((start - first) * rate_hz / heard_hz)
-    return np.concatenate([*pieces, resampler.finish()])[skip : skip + length]
+        for resampler, output in zip(resamplers, outputs, strict=True):
+            output.append(resampler.push(block))
+    wanted = []
+    for rate_hz, resampler, output in zip(rates_hz, resamplers, outputs, strict=True):
+        skip = round((start - first) * rate_hz / heard_hz)
+        wanted.append(np.concatenate([*output, resampler.finish()])[skip : skip + round(heard_s * rate_hz)])
+    return wanted
 
 
 def mono_blocks(

@@ -1,11 +1,10 @@
 """Cut a recording into stretches of windows that can be read apart from one another.
 
-The cuts depend only on the recording's length and the windowing, so the samples are the same however
-the stretches are shared out.
+The cuts depend only on the windowing, so the samples are the same however the stretches are shared out.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -21,6 +20,8 @@ from earmark.audio.probing import AudioInfo
 from earmark.audio.reading import mono_blocks, read_from
 from earmark.audio.windowing import DEFAULT_WINDOW_S, Windowing
 
+Windows = tuple[Samples, NDArray[np.int64], int]  # samples, where each window starts in them, and its length
+
 # In seconds as the embedder hears them.
 _STRETCH_S = 60.0
 _STRETCH_WINDOWS_S = 240.0  # the summed length of a stretch's windows, where they overlap
@@ -29,7 +30,7 @@ _SLACK_S = 0.25  # by which decoding after a seek may fall short of the length t
 
 
 @dataclass(frozen=True)
-class Stretch:
+class AudioStretch:
     """Some consecutive windows of a recording."""
 
     path: Path
@@ -77,47 +78,70 @@ class Stretch:
             for first, block in mono_blocks(decoder, start, stop, self.windowing.channel):
                 meter.add(block, first)
 
-    def read(
-        self, rate_hz: int, *, band: Band | None = None, meter: Meter | None = None
-    ) -> tuple[Samples, NDArray[np.int64], int]:
-        """Give the samples, where each window starts in them, and the windows' length.
+    def read(self, rate_hz: int, *, meter: Meter | None = None) -> Windows:
+        """Give the samples, where each window starts in them, and the windows' length."""
+        return self.read_at([rate_hz], meter=meter)[rate_hz]
+
+    def read_at(
+        self, rates_hz: Sequence[int], *, band: Band | None = None, meter: Meter | None = None
+    ) -> dict[int, Windows]:
+        """As `read`, at each of several rates, decoding once.
 
         With a `band`, the windows are matched to it. A `meter` is shown the file's own samples.
         """
-        windowing, speed = self.windowing, self.windowing.speed
+        channel, speed = self.windowing.channel, self.windowing.speed
         starts_s, ends_s = self.bounds()
         start_s, end_s = float(starts_s[0]), float(ends_s[-1])
         with open_audio(self.path, self.seek_table) as (decoder, _):
-            samples = read_from(
-                decoder, start_s, end_s, rate_hz=rate_hz, channel=windowing.channel, speed=speed, meter=meter
+            resampled = read_from(
+                decoder, start_s, end_s, rates_hz=rates_hz, channel=channel, speed=speed, meter=meter
             )
-        if len(samples) / rate_hz * speed < end_s - start_s - _SLACK_S * max(1, speed):
+        if len(resampled[0]) / rates_hz[0] * speed < end_s - start_s - _SLACK_S * max(1, speed):
             raise AudioError(self.path, f"it changed while being read, or is damaged after {start_s:.0f} s")
-        window_s = windowing.window_s or max(self.duration_s, DEFAULT_WINDOW_S * speed)
+        return {
+            rate_hz: self._cut(samples, rate_hz, starts_s - start_s, band)
+            for rate_hz, samples in zip(rates_hz, resampled, strict=True)
+        }
+
+    def _cut(
+        self, samples: Samples, rate_hz: int, offsets_s: NDArray[np.float64], band: Band | None
+    ) -> Windows:
+        speed = self.windowing.speed
+        window_s = self.windowing.window_s or max(self.duration_s, DEFAULT_WINDOW_S * speed)
         length = round(window_s / speed * rate_hz)
         if len(samples) < length:
             samples = np.resize(samples, length)  # repeated, never padded with silence
-        starts = np.round((starts_s - start_s) / speed * rate_hz).astype(np.int64)
-        starts = np.minimum(starts, len(samples) - length)
+        starts = np.minimum(np.round(offsets_s / speed * rate_hz).astype(np.int64), len(samples) - length)
         if band and not band.suits(self.heard_rate_hz):
             windows = [band.match(samples[start:][:length], rate_hz, self.heard_rate_hz) for start in starts]
             return np.concatenate(windows), length * np.arange(len(starts)), length
         return samples, starts, length
 
 
-def stretches(path: Path, info: AudioInfo, windowing: Windowing) -> Iterator[Stretch]:
-    """Cover a recording. A long file that is one window comes as equal pieces, to be averaged."""
+def stretches(
+    path: Path, info: AudioInfo, windowing: Windowing, first_window: int = 0
+) -> Iterator[AudioStretch]:
+    """Cover a recording from one of its windows on.
+
+    A long file that is one window comes as equal pieces, to be averaged.
+    """
     windowing = windowing.for_file(info.expansion)
     if windowing.window_s is None:
         pieces = math.ceil(info.duration_s / windowing.speed / _WHOLE_FILE_PIECE_S)
         if pieces > 1:
             windowing = replace(windowing, window_s=info.duration_s / pieces)
-    count, step = windowing.count(info.duration_s), 1
-    if windowing.window_s and windowing.hop_s:
-        # Opening some containers takes time that grows with their length, so long files are cut less often.
-        stretch_s = min(max(info.duration_s / windowing.speed / 60, _STRETCH_S), _STRETCH_WINDOWS_S)
-        most = min(stretch_s / windowing.hop_s, _STRETCH_WINDOWS_S / windowing.window_s) * windowing.speed
-        step = max(1, round(most))
-    for first in range(0, count, step):
-        windows = range(first, min(first + step, count))
-        yield Stretch(path, info.duration_s, info.rate_hz, windowing, windows, info.seek_table)
+    count = windowing.count(info.duration_s)
+    while first_window < count:
+        windows = range(first_window, min(first_window + _stretch_length(windowing, first_window), count))
+        yield AudioStretch(path, info.duration_s, info.rate_hz, windowing, windows, info.seek_table)
+        first_window = windows.stop
+
+
+def _stretch_length(windowing: Windowing, first_window: int) -> int:
+    """How many windows a stretch that begins with this one has."""
+    if not windowing.window_s or not windowing.hop_s:
+        return 1
+    window_s, hop_s = windowing.window_s / windowing.speed, windowing.hop_s / windowing.speed
+    # Opening some containers takes time that grows with their length, so long files are cut less often.
+    stretch_s = min(max(first_window * hop_s / 20, _STRETCH_S), _STRETCH_WINDOWS_S)
+    return max(1, round(min(stretch_s / hop_s, _STRETCH_WINDOWS_S / window_s)))

@@ -79,14 +79,19 @@ class Recording(NamedTuple):
 
     def is_dead(self, starts_s: ArrayLike, ends_s: ArrayLike) -> NDArray[np.bool_]:
         """Which of these windows lie wholly in silence or a flat line, and so can hold no event."""
-        dead = np.array([span[:2] for span in self.fault_spans() if span.kind != "clipping"]).reshape(-1, 2)
-        lengths_s = dead[:, 1] - dead[:, 0]
-        dead_before_s = np.cumsum(np.column_stack([np.zeros(len(dead)), lengths_s]))
-        starts_s, ends_s = np.asarray(starts_s, float), np.asarray(ends_s, float)
-        if not len(dead):
-            return np.zeros(starts_s.shape, bool)
-        at_starts, at_ends = (np.interp(times, dead.ravel(), dead_before_s) for times in (starts_s, ends_s))
-        return np.asarray(at_ends - at_starts >= ends_s - starts_s - _SLACK_S)
+        return dead_windows(self.faults, starts_s, ends_s)
+
+
+def dead_windows(faults: str | None, starts_s: ArrayLike, ends_s: ArrayLike) -> NDArray[np.bool_]:
+    """`Recording.is_dead` for a recording with these `faults`."""
+    starts_s, ends_s = np.asarray(starts_s, float), np.asarray(ends_s, float)
+    dead = np.array([times for *times, kind in json.loads(faults or "[]") if kind != "clipping"])
+    if not len(dead):
+        return np.zeros(starts_s.shape, bool)
+    lengths_s = dead[:, 1] - dead[:, 0]
+    dead_before_s = np.cumsum(np.column_stack([np.zeros(len(dead)), lengths_s]))
+    at_starts, at_ends = (np.interp(times, dead.ravel(), dead_before_s) for times in (starts_s, ends_s))
+    return np.asarray(at_ends - at_starts >= ends_s - starts_s - _SLACK_S)
 
 
 class Skipped(NamedTuple):
@@ -182,6 +187,12 @@ class Recordings:
     def count_matching(self, text: str) -> int:
         return int(self._database.value(f"SELECT count(*) FROM recordings WHERE {_MATCHES}", text))
 
+    def rates(self) -> list[tuple[int, float]]:
+        """Each sample rate among the indexed recordings, with its time expansion."""
+        return self._database.rows(
+            "SELECT DISTINCT rate_hz, expansion FROM recordings WHERE first_row NOT NULL"
+        )
+
     def totals(self) -> Totals:
         query = """SELECT count(first_row), total(coalesce(indexed_s, duration_s) * (first_row NOT NULL)),
             coalesce(sum(windows), 0), count(*) FILTER (WHERE first_row IS NULL OR indexed_s NOT NULL)
@@ -208,7 +219,7 @@ class Recordings:
         with self._database.transaction():
             values = map(_storable, changes.values())
             self._database.run(f"UPDATE recordings SET {assignments} WHERE id = ?", *values, recording_id)
-            if changes.keys() & {"site", "standing"}:
+            if changes.keys() & {"site", "standing", "faults"}:
                 self._state.count("layout")
 
     def skipped(self) -> list[Skipped]:
@@ -230,14 +241,13 @@ class Recordings:
         parent = self._parent()
         rows: list[Any] = self._database.rows(f"SELECT {_COLUMNS} FROM recordings WHERE {where}", *values)
         home = self._database.path.parent
-        return [
-            Recording(
-                home / _decoded(path) if rest[_STANDING - 1] == "example" else Path(_decoded(path)),
-                *rest,
-                _below(parent, path),
-            )
-            for path, *rest in rows
-        ]
+
+        def recording(path: bytes, *rest: Any) -> Recording:
+            is_example = rest[_STANDING - 1] == "example"
+            place = home / _decoded(path) if is_example else Path(_decoded(path))
+            return Recording._make((place, *rest, _below(parent, path)))
+
+        return [recording(*row) for row in rows]
 
 
 def _below(parent: bytes, path: bytes) -> str:

@@ -15,10 +15,12 @@ from earmark.store.database import Database, State
 from earmark.store.recordings import Recording, Recordings
 from earmark.store.shards import SHARD_ROWS, Shards
 
-_FORGET = "UPDATE recordings SET first_row = NULL, windows = 0, checksum = NULL, bounds = NULL"
+_FORGET = (
+    "UPDATE recordings SET first_row = NULL, windows = 0, checksum = NULL, bounds = NULL, indexed_s = NULL"
+)
 
 
-class Run(NamedTuple):
+class StoredRun(NamedTuple):
     """One recording's rows."""
 
     recording_id: int
@@ -26,6 +28,8 @@ class Run(NamedTuple):
     windows: int
     duration_s: float
     site: str | None
+    expansion: float
+    faults: str | None
     bounds: bytes | None  # little-endian float64 pairs, where the windows follow no grid
 
 
@@ -42,16 +46,18 @@ class Vectors:
         centre, spread = np.array(self._state.get("calibration", [[], []]), np.float32)
         return Shards(self._folder, Codec(centre, spread))
 
-    def runs(self, *, start_row: int = 0) -> list[Run]:
-        columns = "id, first_row, windows, duration_s, site, bounds"
+    def runs(self, *, start_row: int = 0) -> list[StoredRun]:
+        columns = "id, first_row, windows, duration_s, site, expansion, faults, bounds"
         query = f"SELECT {columns} FROM recordings WHERE first_row >= ? ORDER BY first_row"
-        return list(map(Run._make, self._database.rows(query, start_row)))
+        return list(map(StoredRun._make, self._database.rows(query, start_row)))
 
     def reset(self, centre: Floats, spread: Floats) -> None:
         """Forget every vector, and encode those to come with this centre and spread."""
         with self._database.transaction():
             self._database.run(_FORGET)
             self._database.run("DELETE FROM shards")
+            self._database.run("DELETE FROM audio_checksums")
+            self._state.set("band_hz", None)
             self._state.set("calibration", [centre.tolist(), spread.tolist()])
             self._state.set("next_row", -(-self._state.get("next_row", 0) // SHARD_ROWS) * SHARD_ROWS)
             self._state.count("layout")

@@ -12,7 +12,8 @@ from earmark.learning.pool import Floats, Places, Rows
 from earmark.project.core.clip import Clip, Stretch
 from earmark.project.core.settings import Settings
 from earmark.store import Store
-from earmark.store.vectors import Run
+from earmark.store.recordings import dead_windows
+from earmark.store.vectors import StoredRun
 
 Seconds = NDArray[np.float64]
 
@@ -23,12 +24,35 @@ class _Layout(NamedTuple):
     recording: Rows
     site: Rows
     duration_s: Seconds
+    expansion: NDArray[np.float64]
     stored_row: Rows  # its first row in the shards, which keep gaps where vectors were dropped
     edges: Rows  # its first row in the pool; the last entry is the pool's length
     bounds: Seconds  # every window's start and end, if they follow no grid
+    dead: Rows  # the rows of the windows that hold only silence or a flat line
+
+    @classmethod
+    def empty(cls) -> "_Layout":
+        rows, numbers = np.empty(0, np.int64), np.empty(0)
+        return cls(rows, rows, numbers, numbers, rows, np.zeros(1, np.int64), np.empty((0, 2)), rows)
+
+    def first(self, count: int) -> "_Layout":
+        """The layout of the first `count` recordings."""
+        stop_row = self.edges[count]
+        return _Layout(
+            self.recording[:count],
+            self.site[:count],
+            self.duration_s[:count],
+            self.expansion[:count],
+            self.stored_row[:count],
+            self.edges[: count + 1],
+            self.bounds[:stop_row],
+            self.dead[self.dead < stop_row],
+        )
 
 
 class StoredPool:
+    """The indexed windows as numbered rows: recording after recording, each in time order."""
+
     def __init__(self, store: Store, settings: Settings) -> None:
         self.settings = settings
         self.width, self.parts = sum(settings.depths), tuple(settings.depths)
@@ -41,22 +65,24 @@ class StoredPool:
         self._position: dict[int, int] = {}
         self._frozen: StoredPool | None = None
         self._last_bounds: tuple[int, Seconds, Seconds] | None = None
-        nothing = np.empty(0, np.int64)
-        empty = _Layout(nothing, nothing, np.empty(0), nothing, np.zeros(1, np.int64), np.empty((0, 2)))
-        self._layout = self._extended(empty, store.vectors.runs())
+        self._rematches = store.state.get("rematches", 0)
+        self._layout = self._extended(_Layout.empty(), store.vectors.runs())
 
     def catch_up(self) -> bool:
-        """Take in newly indexed recordings. False means that rows were dropped, so a new pool is needed."""
+        """Take in newly indexed windows. False means that rows were dropped, so a new pool is needed."""
         revision, layout = self._store.vectors.revision, self._layout
+        if revision == self._revision:
+            return True
         if revision[0] != self._revision[0]:
-            runs = self._store.vectors.runs()[: len(layout.recording)]
-            if not runs or [run.first_row for run in runs] != layout.stored_row.tolist():
+            runs, known = self._store.vectors.runs(), layout.stored_row.tolist()
+            if not known or [run.first_row for run in runs[: len(known)]] != known:
                 return False
-            layout = layout._replace(site=self._site_numbers(runs))
-        if revision != self._revision:
-            start_row = int(layout.stored_row[-1]) + 1 if len(layout.recording) else 0
-            self._layout = self._extended(layout, self._store.vectors.runs(start_row=start_row))
-            self._revision = revision
+            self._layout = self._extended(_Layout.empty(), runs)
+        else:  # the last recording may have been only partly indexed, so it is read again
+            start_row = int(layout.stored_row[-1]) if len(layout.recording) else 0
+            whole = layout.first(max(0, len(layout.recording) - 1))
+            self._layout = self._extended(whole, self._store.vectors.runs(start_row=start_row))
+        self._revision, self._last_bounds = revision, None
         return True
 
     def frozen(self) -> "StoredPool":
@@ -83,6 +109,7 @@ class StoredPool:
         codec = self._shards.codec
         digest = hashlib.sha256(codec.centre.tobytes() + codec.spread.tobytes())
         digest.update(repr(self.settings.windowing).encode())
+        digest.update(bytes(self._rematches))
         return digest.hexdigest()
 
     @property
@@ -90,7 +117,7 @@ class StoredPool:
         """The same for the same windows with the same vectors, in any process."""
         layout = self._layout
         digest = hashlib.sha256(self.vector_kind.encode())
-        for column in (layout.recording, layout.stored_row, layout.edges):
+        for column in (layout.recording, layout.stored_row, layout.edges, layout.dead):
             digest.update(column.tobytes())
         return digest.hexdigest()
 
@@ -122,8 +149,21 @@ class StoredPool:
         if len(layout.bounds):
             start_s, end_s = layout.bounds[rows].T
         else:
-            start_s, end_s = self.settings.windowing.bounds(rows - first_row, layout.duration_s[position])
+            duration_s, expansion = layout.duration_s[position], layout.expansion[position]
+            start_s, end_s = self.settings.windowing.bounds(rows - first_row, duration_s, expansion)
         return Places(layout.recording[position], layout.site[position], start_s, end_s, first_row, stop_row)
+
+    @property
+    def dead_rows(self) -> Rows:
+        """The rows, ascending, whose windows hold only silence or a flat line."""
+        return self._layout.dead
+
+    def is_dead(self, rows: Rows) -> NDArray[np.bool_]:
+        """Which of these rows are among `dead_rows`."""
+        dead = self._layout.dead
+        if not len(dead):
+            return np.zeros(np.shape(rows), bool)
+        return np.asarray(dead.take(dead.searchsorted(rows), mode="clip") == rows)
 
     def rows_of(self, recording_id: int) -> range:
         """A recording's rows: none if it has no vectors."""
@@ -142,6 +182,8 @@ class StoredPool:
     def overlapping(self, stretch: Stretch) -> tuple[Rows, Seconds, Seconds]:
         """The rows whose windows overlap a stretch, with their starts and ends."""
         span, windowing = self.rows_of(stretch.recording_id), self.settings.windowing
+        if span and windowing.speed < 1:
+            windowing = windowing.for_file(self._layout.expansion[self._position[stretch.recording_id]])
         if windowing.window_s and windowing.hop_s and not len(self._layout.bounds):
             first = max(0, int((stretch.start_s - windowing.window_s) / windowing.hop_s))
             span = span[first : int((stretch.end_s + windowing.window_s) / windowing.hop_s) + 2]
@@ -165,20 +207,32 @@ class StoredPool:
             )
         ]
 
-    def _site_numbers(self, runs: list[Run]) -> Rows:
+    def _site_numbers(self, runs: list[StoredRun]) -> Rows:
         return np.array([self.sites.setdefault(run.site, len(self.sites)) for run in runs], np.int64)
 
-    def _extended(self, layout: _Layout, runs: list[Run]) -> _Layout:
+    def _dead_windows(self, run: StoredRun) -> Rows:
+        bounds = self.settings.windowing.bounds(np.arange(run.windows), run.duration_s, run.expansion)
+        return np.flatnonzero(dead_windows(run.faults, *bounds))
+
+    def _extended(self, layout: _Layout, runs: list[StoredRun]) -> _Layout:
         if not runs:
             return layout
-        recording, stored_row, windows, duration_s, _, bounds = zip(*runs, strict=True)
+        recording, stored_row, windows, duration_s, _, expansion, _, bounds = zip(*runs, strict=True)
+        edges = layout.edges[-1] + np.cumsum(windows)
+        dead = [
+            stop - run.windows + self._dead_windows(run)
+            for run, stop in zip(runs, edges.tolist(), strict=True)
+            if run.faults not in (None, "[]")
+        ]
         added = _Layout(
             np.array(recording),
             self._site_numbers(runs),
             np.array(duration_s),
+            np.array(expansion, float),
             np.array(stored_row),
-            layout.edges[-1] + np.cumsum(windows),
+            edges,
             np.frombuffer(b"".join(filter(None, bounds)), "<f8").reshape(-1, 2),
+            np.concatenate([layout.dead[:0], *dead]),
         )
         self._position.update((each, at) for at, each in enumerate(recording, len(layout.recording)))
         return _Layout._make(map(np.concatenate, zip(layout, added, strict=True)))

@@ -19,6 +19,8 @@ _ULTRASONIC_HZ = 96_000  # nobody records faster than this for what people can h
 def describe(file: File, info: AudioInfo, known: Recording | None = None) -> Recording:
     """A probed file as the store keeps it. `known` is what was kept of the same audio before."""
     recording = Recording(*file, info.fingerprint, info.duration_s, info.rate_hz, info.channels)
+    header_time = info.header_time.to_text() if info.header_time else None
+    recording = recording._replace(expansion=info.expansion, header_time=header_time)
     notes = [info.note]
     if info.clock and info.clock.packed:
         recording = recording._replace(clock_source=PACKED)

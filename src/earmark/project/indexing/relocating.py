@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from earmark import audio
 from earmark.audio import AudioError, AudioInfo, blaming
 from earmark.files import whole_file
 from earmark.project.indexing.pipeline import File, Pipeline
@@ -123,10 +124,7 @@ def _keeps_vectors(known: Recording, file: File) -> bool:
 
 
 def _whole(file: File, pipeline: Pipeline) -> str:
-    (digest,) = pipeline.whole_fingerprints([file])
-    if isinstance(digest, AudioError):
-        raise digest
-    return digest
+    return pipeline.look_at(file, audio.whole_fingerprint)
 
 
 def _is_untouched(recording: Recording) -> bool:

@@ -16,9 +16,11 @@ from earmark.errors import EarmarkError
 from earmark.project.core.workspace import Workspace
 from earmark.project.indexing import places, roots
 from earmark.project.indexing.backlog import Backlog
+from earmark.project.indexing.measured import with_faults
 from earmark.project.indexing.pipeline import File, Piece, Pipeline
 from earmark.project.indexing.relocating import COPY, Identities
 from earmark.store import Recording, VectorWriter
+from earmark.store.recordings import FaultSpan
 from earmark.workers import Workers
 
 _COMMIT_EVERY_S = 1.0
@@ -73,6 +75,7 @@ class Run:
         self._begun: deque[Recording] = deque()
         self._relinked: list[Recording] = []  # this and the next wait for a commit
         self._errors: list[AudioError] = []
+        self._spans: list[FaultSpan] = []
         self._skipped: set[Path] = set()
         self._committed = self._uncommitted = 0
         self._next_commit = self._next_report = 0.0
@@ -159,14 +162,17 @@ class Run:
         recording = self._begun.popleft() if piece.is_last else self._begun[0]
         self._done_s += piece.share * recording.duration_s
         self._files_done += piece.is_last
+        self._spans += piece.measured.spans
         if isinstance(piece.vectors, AudioError):
+            self._spans = []
             self._writer.abandon()
             self.identities.retire(piece.path)
             self._skip(piece.vectors)
             return
         self._writer.append(piece.vectors)
         if piece.is_last:
-            self._writer.finish(recording)
+            self._writer.finish(with_faults(recording, self._spans))
+            self._spans = []
             self._summary.indexed += 1
             self._summary.hours += recording.duration_s / 3600
 

@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from earmark.embedders import Embedder
 from earmark.files import StrPath
 from earmark.project.core.workspace import Workspace
 from earmark.project.indexing import places, roots
@@ -34,7 +33,7 @@ def index(
 
         site_rows = read_sites(sites)
     with store.indexing_lock(), open_workers(workers, scheduler, low_priority=stop is not None) as pool:
-        embedder = Embedder(workspace.embedder.spec, workspace.embedder.blueprint, device=device)
+        embedder = workspace.embedder.on(device)
         with store.vectors.writer() as writer:
             roots.begin(store, walked)
             run = Run(workspace, walked, writer, pool, embedder, on_progress, stop)
