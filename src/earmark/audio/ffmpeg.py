@@ -17,7 +17,7 @@ from earmark.audio.decoder import BLOCK_SAMPLES, Decoder, Samples, SeekTable, fi
 from earmark.audio.errors import NOT_AUDIO, AudioError
 
 # Only formats that hold their own audio: a playlist would have FFmpeg open other files, or addresses.
-_FORMATS = "aac,ac3,aiff,amr,ape,asf,au,avi,caf,eac3,flac,flv,matroska,mov,mp3,mpeg,mpegts,ogg,tta,w64,wav,wv"
+FORMATS = "aac,ac3,aiff,amr,ape,asf,au,avi,caf,eac3,flac,flv,matroska,mov,mp3,mpeg,mpegts,ogg,tta,w64,wav,wv"
 # These have no timestamps, so the time at a byte is known only by counting the packets before it.
 _BARE_STREAMS = ("aac", "ac3", "amr", "eac3", "mp3")
 _SEEK_POINT_EVERY_S = 5
@@ -59,6 +59,7 @@ class FfmpegDecoder(Decoder):
     """`runs_on` reads a WAV file past the length in its header. `size` reads only that many bytes."""
 
     is_fingerprint_whole = True
+    _block_samples = BLOCK_SAMPLES  # gathered before any are given
 
     def __init__(
         self,
@@ -71,7 +72,7 @@ class FfmpegDecoder(Decoder):
     ) -> None:
         self.path, self._file, self.seek_table, self._size = path, file, seek_table, size
         self._end_frame = sys.maxsize
-        self._options = {"format_whitelist": _FORMATS, "ignore_length": str(int(runs_on))}
+        self._options = {"format_whitelist": FORMATS, "ignore_length": str(int(runs_on))}
         self._open()
         stream = self._stream
         self.rate_hz, self.channels = stream.codec_context.sample_rate, stream.codec_context.channels
@@ -115,9 +116,8 @@ class FfmpegDecoder(Decoder):
         self._container.close()
 
     def _open(self) -> None:
-        source: Any = _Source(self._file, self._size)
         try:
-            self._container: Any = av.open(source, "r", options=self._options)
+            self._container = self._open_container()
         except (av.FFmpegError, ValueError) as error:
             raise AudioError(self.path, NOT_AUDIO) from error
         self._stream: Any = next(iter(self._container.streams.audio), None)
@@ -127,6 +127,10 @@ class FfmpegDecoder(Decoder):
             self.close()
             raise AudioError(self.path, "it has no sound track" if silent_film else NOT_AUDIO)
         self._stream.codec_context.thread_count = 1
+
+    def _open_container(self) -> Any:
+        source: Any = _Source(self._file, self._size)
+        return av.open(source, "r", options=self._options)
 
     def _rewind(self) -> None:
         if not self._at_start:
@@ -225,7 +229,7 @@ class FfmpegDecoder(Decoder):
     def _placed_blocks(self, start: int, stop: int = sys.maxsize) -> Iterator[tuple[int, Samples]]:
         """Give unbroken runs of samples that cover `start` to `stop`, each with its first frame."""
         run, first, end = av.AudioFifo(), 0, -np.inf
-        gap, full = _GAP_S * self.rate_hz, BLOCK_SAMPLES // self.channels
+        gap, full = _GAP_S * self.rate_hz, self._block_samples // self.channels
         shape = None
         for piece in self._decoded(start):
             stamped = max(end, 0) if piece.pts is None else self._frame_at(piece.pts)

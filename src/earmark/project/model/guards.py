@@ -56,7 +56,7 @@ class Guards:
         else:
             evidence = self._trainer.evidence(pool, account)
         spread = self._workspace.store.vectors.shards().codec.spread
-        return fit_guard(pool, evidence, classifier, n_rows=n_rows, spread=spread)
+        return fit_guard(pool, evidence, classifier, n_rows=n_rows, spread=spread, is_dead=pool.is_dead)
 
 
 def _with_classes(evidence: Evidence, class_ids: Sequence[int], wanted: Sequence[int]) -> Evidence:

@@ -85,7 +85,7 @@ class Snapshot:
         if thresholds is not None:
             exact_from = np.where(np.isinf(thresholds), np.inf, np.minimum(exact_from, thresholds))
         scores = classifier.scan(self.pool, start, stop)
-        dead = np.zeros(stop - start, bool)
+        dead = self.pool.is_dead(np.arange(start, stop))
         return self.guard_of(classifier).scan(self.pool, start, scores, exact_from, dead)
 
     def column(self, name: str) -> int:
