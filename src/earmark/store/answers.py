@@ -117,6 +117,17 @@ class Answers:
         """Those not withdrawn, oldest first."""
         return self._select(f"id > ? AND {_STANDS} ORDER BY id", after)
 
+    def standing_in(self, recording_ids: Iterable[int]) -> list[Answer]:
+        """Those about these recordings that are not withdrawn, oldest first."""
+        where = f"recording_id IN (SELECT value FROM json_each(?)) AND {_STANDS} ORDER BY id"
+        return self._select(where, json.dumps(list(recording_ids)))
+
+    def log_end(self) -> tuple[int, int]:
+        """The ids of the last answer and the last withdrawal."""
+        last_answer = self._database.value("SELECT max(id) FROM answers")
+        last_withdrawal = self._database.value("SELECT max(id) FROM withdrawals")
+        return last_answer or 0, last_withdrawal or 0
+
     def with_key(self, key: str) -> Answer | None:
         return next(iter(self._select("key = ?", key)), None)
 

@@ -37,9 +37,8 @@ class Database:
             # it is both quicker than deleting it and, unlike a deletion, flushed to disk.
             self._connection.execute("PRAGMA journal_mode = TRUNCATE")
             self._connection.execute("PRAGMA synchronous = FULL")
-            self._connection.execute(
-                "PRAGMA fullfsync = ON"
-            )  # on macOS, a plain flush stops short of the disk
+            # On macOS, a plain flush stops short of the disk.
+            self._connection.execute("PRAGMA fullfsync = ON")
             self._connection.execute("PRAGMA foreign_keys = ON")
 
     def refuse_writes(self) -> None:

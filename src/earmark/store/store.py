@@ -9,6 +9,7 @@ from earmark.errors import EarmarkError
 from earmark.files import PROJECT_DATABASE, project_holding
 from earmark.store.answers import Answers
 from earmark.store.classes import Classes
+from earmark.store.counts import SavedCounts
 from earmark.store.database import Database, State
 from earmark.store.recordings import Recordings
 from earmark.store.vectors import Vectors
@@ -32,6 +33,7 @@ class Store:
         self.classes = Classes(self._database)
         self.recordings = Recordings(self._database, self.state)
         self.answers = Answers(self._database)
+        self.counts = SavedCounts(self._database)
         self.vectors = Vectors(folder / "vectors", self._database, self.state, self.recordings)
         if not self.writable:
             self.vectors.check()  # it notes the shards' times, which a copy of the project may have changed

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from earmark.project.answers.account import Account, RecordingAccount
 from earmark.project.answers.merges import ClassRules
 from earmark.project.answers.rule import Statement
-from earmark.store import Answer, Store
+from earmark.store import Answer, SoundClass, Store
 
 
 class AnswerLog:
@@ -19,7 +19,7 @@ class AnswerLog:
         self._account = Account({}, [], ClassRules((), (), False), 0)
         self._last_withdrawal = 0
         self._layout = store.vectors.revision[0]
-        self._table_turns: dict[int, int] = {}
+        self._maker = StatementMaker()
 
     def read(self) -> Account:
         """What the answers say now. Only what is new is read, and with nothing new it is the same object."""
@@ -28,8 +28,7 @@ class AnswerLog:
             added = store.answers.standing(after=before.last_answer)
             withdrawals = store.answers.withdrawals(after=self._last_withdrawal)
             classes, layout = store.classes.all(), store.vectors.revision[0]
-            class_ids = tuple(each.id for each in classes)
-            rules = ClassRules(class_ids, store.classes.merges(), store.state.get("exclusive", False))
+            rules = class_rules(store, classes)
             if rules == before.rules:
                 rules = before.rules
                 if not added and not withdrawals and (classes, layout) == (before.classes, self._layout):
@@ -45,7 +44,7 @@ class AnswerLog:
             changed = new.keys() | {each.recording_id for each in withdrawals}
             for recording_id, duration_s in store.answers.durations(changed).items():
                 known = recordings.pop(recording_id).statements if recording_id in recordings else ()
-                every = (*known, *self._statements(new[recording_id], rules))
+                every = (*known, *self._maker.statements(new[recording_id], rules))
                 if standing := tuple(each for each in every if each.answer.id not in withdrawn):
                     recordings[recording_id] = RecordingAccount(standing, rules, duration_s)
 
@@ -60,11 +59,23 @@ class AnswerLog:
         for recording_id, duration_s in self._store.answers.durations(recordings).items():
             known = recordings[recording_id]
             if (known.rules, known.duration_s) != (rules, duration_s):
-                statements = self._statements((each.answer for each in known.statements), rules)
+                statements = self._maker.statements((each.answer for each in known.statements), rules)
                 recordings[recording_id] = RecordingAccount(statements, rules, duration_s)
         return recordings
 
-    def _statements(self, answers: Iterable[Answer], rules: ClassRules) -> tuple[Statement, ...]:
+
+def class_rules(store: Store, classes: list[SoundClass]) -> ClassRules:
+    class_ids = tuple(each.id for each in classes)
+    return ClassRules(class_ids, store.classes.merges(), store.state.get("exclusive", False))
+
+
+class StatementMaker:
+    """Gives each answer its place in time, which all the answers of one table share."""
+
+    def __init__(self) -> None:
+        self._table_turns: dict[int, int] = {}
+
+    def statements(self, answers: Iterable[Answer], rules: ClassRules) -> tuple[Statement, ...]:
         return tuple(Statement.of(answer, self._turn(answer), rules) for answer in answers)
 
     def _turn(self, answer: Answer) -> int:
