@@ -122,6 +122,10 @@ class Answers:
         where = f"recording_id IN (SELECT value FROM json_each(?)) AND {_STANDS} ORDER BY id"
         return self._select(where, json.dumps(list(recording_ids)))
 
+    def of_batch(self, batch_id: int) -> list[Answer]:
+        """All that one table gave, withdrawn or not."""
+        return self._select("batch_id = ? ORDER BY id", batch_id)
+
     def log_end(self) -> tuple[int, int]:
         """The ids of the last answer and the last withdrawal."""
         last_answer = self._database.value("SELECT max(id) FROM answers")
@@ -173,10 +177,11 @@ class Answers:
             self._database.run("DELETE FROM suggestions WHERE batch_id = ?", batch_id)
             self._database.run("UPDATE batches SET undone = 1 WHERE id = ?", batch_id)
 
-    def suggestions(self) -> list[Suggestion]:
-        """The likeliest first."""
-        query = f"SELECT {', '.join(Suggestion._fields)} FROM suggestions ORDER BY score DESC, id"
-        return [Suggestion(*row) for row in self._database.rows(query)]
+    def suggestions(self, batch_id: int | None = None) -> list[Suggestion]:
+        """All of them, or one table's, the likeliest first."""
+        where, values = ("", []) if batch_id is None else ("WHERE batch_id = ?", [batch_id])
+        query = f"SELECT {', '.join(Suggestion._fields)} FROM suggestions {where} ORDER BY score DESC, id"
+        return [Suggestion(*row) for row in self._database.rows(query, *values)]
 
     def has_suggestions(self) -> bool:
         return bool(self._database.value("SELECT EXISTS (SELECT 1 FROM suggestions)"))
