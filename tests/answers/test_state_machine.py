@@ -9,9 +9,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
 import earmark
 from earmark.errors import EarmarkError
@@ -112,9 +118,12 @@ def record(path, seed):
 def results(project, export):
     """All that a user gets out of a project."""
     project.export_labels(export)
-    events = [(event.file, event.start_s, event.end_s, event.label, event.score) for event in project.detect()]
+    try:
+        events = list(project.detect())
+    except EarmarkError as error:  # nothing has been taught
+        events = str(error)
     audits = [asdict(project.audit(name).standing()) for name in project.classes]
-    return events, export.read_text(encoding="utf-8-sig"), repr(audits), project.status().classes
+    return repr(events), export.read_text(encoding="utf-8-sig"), repr(audits), project.status().classes
 
 
 class History(RuleBasedStateMachine):
@@ -138,7 +147,9 @@ class History(RuleBasedStateMachine):
         """Save an answer, and give it in the model's terms."""
         present = [name for name, verdict in by_name.items() if verdict == "yes"]
         unsure = [name for name, verdict in by_name.items() if verdict == "unsure"]
-        saved = self.project.answer(clip, present, unsure=unsure, asked=list(by_name), person=person, **options)
+        saved = self.project.answer(
+            clip, present, unsure=unsure, asked=list(by_name), person=person, **options
+        )
         by_part = {part: verdict for name, verdict in by_name.items() for part in self.model.classes[name]}
         return Said(clip.file, (clip.start_s, clip.end_s), person, by_part, set(by_part), id=saved.id)
 
@@ -149,7 +160,11 @@ class History(RuleBasedStateMachine):
             return {present[0]: "yes"}
         return by_name or {next(iter(self.model.classes)): "yes"}
 
-    @rule(answers=st.lists(st.tuples(picks, spans, people, st.lists(verdicts, max_size=3)), min_size=1, max_size=5))
+    @rule(
+        answers=st.lists(
+            st.tuples(picks, spans, people, st.lists(verdicts, max_size=3)), min_size=1, max_size=5
+        )
+    )
     def answer(self, answers):
         for file, span, person, drawn in answers:
             clip = self.project.clip(self.audio / pick([*self.files, *["0.wav"] * 4], file), *span)
@@ -227,7 +242,9 @@ class History(RuleBasedStateMachine):
         for present in heard:
             try:
                 clip = audit.next_clip(person=person)
-            except EarmarkError:  # the class has no model yet, or nothing is left to ask
+            except EarmarkError:  # the class has no model yet
+                return
+            if clip is None:
                 return
             saved = audit.answer(clip, present, person=person)
             by_part = dict.fromkeys(parts, "yes" if present else "no")
@@ -285,6 +302,7 @@ def test_any_history_matches_the_slow_model_and_reopens_the_same(template, tmp_p
         max_examples=int(__import__("os").environ.get("N", 30)),
         stateful_step_count=20,
         derandomize=True,
+        phases=[Phase.generate],  # shrinking a history takes minutes
         deadline=None,
         database=None,
         suppress_health_check=list(HealthCheck),

@@ -173,7 +173,7 @@ def _indexed(
             if skipped := project.skipped_files():
                 note(f"Skipped {count(len(skipped), 'file')}: see `earmark status -p {folder / name}`.")
             spec = project.embedder.spec
-            embedder, weights = spec.name, Path(spec.weights) if spec.weights else None
+            embedder, weights = spec.name, [Path(file) for file in spec.files] or None
         yield sources
 
 
