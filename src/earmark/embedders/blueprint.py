@@ -30,6 +30,7 @@ class Blueprint:
     centre: tuple[float, ...] = field(default=(), repr=False)
     spread: tuple[float, ...] = field(default=(), repr=False)
     licence: str = ""  # of the weights, where it limits their use
+    takes_own_rate: bool = False  # whether `own_rate` may stand in for `front`
 
     @property
     def depths(self) -> tuple[int, ...]:

@@ -67,12 +67,13 @@ class Embedder:
 
     def rates_for(self, heard_hz: float) -> list[int]:
         """The rates at which `embed_stretches` wants a recording whose own rate is `heard_hz`."""
-        return sorted({blueprint.rate_hz for blueprint in self.blueprints})
+        return sorted({runner.rate_for(heard_hz) for runner in self._runners})
 
     def embed_stretches(self, stretches: Sequence[Sound | Mapping[int, Sound]]) -> list[Floats]:
         """The vectors of each stretch's windows, as `embed` would give them, but sooner where they overlap.
 
-        A stretch is given at each of `rates_for`, or else at `rate_hz` alone.
+        A stretch maps each of `rates_for` to its samples, starts and length at that rate. One that is not
+        a mapping is at `rate_hz`.
         """
         by_rate = [each if isinstance(each, Mapping) else {self.rate_hz: each} for each in stretches]
         members = [runner.embed_stretches(by_rate) for runner in self._runners]

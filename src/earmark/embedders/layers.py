@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from earmark.embedders.checkpoints import Weights
-from earmark.embedders.front_end import Array
+from earmark.embedders.filters import Array
 from earmark.embedders.graph import INT64, Graph, Tensor, serialised
 from earmark.embedders.names import AUDIOSET_SOUNDS
 

@@ -1,13 +1,13 @@
 """Run one network: windows of any length in, finite vectors out, in bounded memory."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
-from itertools import chain, starmap
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from earmark.embedders.blueprint import Blueprint
+from earmark.embedders import own_rate
+from earmark.embedders.blueprint import Blueprint, Framing
 from earmark.embedders.overlap import Starts, can_share, shared_spectrograms
 from earmark.embedders.runtime import CPU, Floats, Session, providers
 from earmark.errors import UsageError
@@ -20,6 +20,35 @@ LOUDEST = 1e5  # above floats saved on the 16-bit scale, and far below overflow
 Sound = tuple[Floats, Starts, int]  # samples, where at least one window starts in them, and its length
 
 
+class FrontEnd(NamedTuple):
+    """The way from samples at one rate to a network's input, with its limits in samples at that rate."""
+
+    compute: Callable[[Floats], Floats]
+    framing: Framing | None
+    min_samples: int
+    max_samples: int
+    batch_samples: float
+
+    def batch(self, length: int) -> int:
+        """How many windows of this length to take at a time."""
+        return max(1, int(self.batch_samples / max(length, self.min_samples))) if self.framing else 1
+
+    def of_windows(self, rows: Floats) -> Floats:
+        """The network's input for each row, which is repeated first if it is too short."""
+        if rows.shape[1] < self.min_samples:
+            rows = np.tile(rows, -(-self.min_samples // rows.shape[1]))[:, : self.min_samples]
+        return self.compute(rows)
+
+    def of_sound(self, samples: Floats, starts: Starts, length: int) -> Iterator[Floats]:
+        """The network's input for the windows of a stretch, in batches."""
+        step = self.batch(length)
+        if self.framing and length >= self.min_samples and can_share(self.framing, starts, length):
+            return shared_spectrograms(self.compute, self.framing, samples, starts, length, step)
+        windows = [samples[start : start + length] for start in starts.tolist()]
+        groups = (windows[i : i + step] for i in range(0, len(windows), step))
+        return (self.of_windows(np.stack(group) if len(group) > 1 else group[0][None]) for group in groups)
+
+
 class NetworkRunner:
     """Runs the graphs of one blueprint, each loaded when first needed. It pickles without its sessions."""
 
@@ -28,33 +57,31 @@ class NetworkRunner:
         self.width = sum(blueprint.parts)
         self._batch_s = CPU_BATCH_S if providers(device) == [CPU] else GPU_BATCH_S
         self._sessions: dict[str, Session] = {}
+        self._front_ends: dict[int, FrontEnd] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_sessions": {}}
+        return vars(self) | {"_sessions": {}, "_front_ends": {}}
+
+    def rate_for(self, heard_hz: float) -> int:
+        """The rate at which to give it a recording whose own rate is `heard_hz`."""
+        needs_no_resampling = self.blueprint.takes_own_rate and heard_hz in own_rate.RATES_HZ
+        return round(heard_hz) if needs_no_resampling else self.blueprint.rate_hz
 
     def embed(self, rows: Floats) -> Floats:
         """A vector for each row of samples. A short row is repeated, and a long one averaged over pieces."""
-        count, length = rows.shape
-        if length > self.blueprint.max_samples:
-            pieces = -(-length // self.blueprint.max_samples)
-            size = max(length // pieces, self.blueprint.min_samples)
-            starts = np.arange(pieces) * (length - size) // (pieces - 1)
-            total = sum(self.embed(rows[:, start : start + size]).astype(np.float64) for start in starts)
-            return np.asarray(total / pieces, np.float32)
-        step = self._batch(length)
-        return self._vectors((self._front(rows[i : i + step]) for i in range(0, count, step)), count)
+        return self._embed(rows, self._front_end(self.blueprint.rate_hz))
 
     def embed_stretches(self, stretches: Sequence[Mapping[int, Sound]]) -> list[Floats]:
         """`embed` for each stretch's windows, sharing the spectrogram where they overlap."""
-        sounds = [self._heard(stretch) for stretch in stretches]
-        if any(length > self.blueprint.max_samples for *_, length in sounds):
+        heard = [self._heard(stretch) for stretch in stretches]
+        if any(length > front.max_samples for front, (*_, length) in heard):
             return [
-                np.concatenate([self.embed(samples[None, start : start + length]) for start in starts])
-                for samples, starts, length in sounds
+                np.concatenate([self._embed(samples[None, at : at + length], front) for at in starts])
+                for front, (samples, starts, length) in heard
             ]
-        edges = np.cumsum([0, *(len(starts) for _, starts, _ in sounds)])
-        spectrograms = chain.from_iterable(starmap(self._spectrograms, sounds))
-        return np.split(self._vectors(spectrograms, edges[-1]), edges)[1:-1]
+        edges = np.cumsum([0, *(len(starts) for _, (_, starts, _) in heard)])
+        inputs = chain.from_iterable(front.of_sound(*sound) for front, sound in heard)
+        return np.split(self._vectors(inputs, edges[-1]), edges)[1:-1]
 
     def resampled(self, rows: Floats, rate_hz: int) -> Floats:
         """Rows of samples at `rate_hz`, lowered to the network's rate."""
@@ -71,43 +98,51 @@ class NetworkRunner:
         """The logits of some of the network's own outputs: vectors by `outputs`."""
         return self._session("head")(np.ascontiguousarray(vectors), outputs)
 
-    def _heard(self, stretch: Mapping[int, Sound]) -> Sound:
-        """The stretch at the network's rate."""
-        rate_hz = self.blueprint.rate_hz if self.blueprint.rate_hz in stretch else max(stretch)
+    def _embed(self, rows: Floats, front: FrontEnd) -> Floats:
+        count, length = rows.shape
+        if length > front.max_samples:
+            pieces = -(-length // front.max_samples)
+            size = max(length // pieces, front.min_samples)
+            starts = np.arange(pieces) * (length - size) // (pieces - 1)
+            total = sum(self._embed(rows[:, at : at + size], front).astype(np.float64) for at in starts)
+            return np.asarray(total / pieces, np.float32)
+        step = front.batch(length)
+        return self._vectors((front.of_windows(rows[i : i + step]) for i in range(0, count, step)), count)
+
+    def _heard(self, stretch: Mapping[int, Sound]) -> tuple[FrontEnd, Sound]:
+        """The stretch at the lowest rate that a front end takes, or else lowered to the network's rate."""
+        taken = [rate_hz for rate_hz in stretch if self.rate_for(rate_hz) == rate_hz]
+        rate_hz = min(taken, default=max(stretch))
         samples, starts, length = stretch[rate_hz]
         if starts.min() < 0 or starts.max() + length > len(samples):
             raise UsageError("A window reaches outside the stretch of samples.")
-        if rate_hz == self.blueprint.rate_hz:
-            return samples, starts, length
+        if taken:
+            return self._front_end(rate_hz), (samples, starts, length)
         (samples,) = self.resampled(samples[None], rate_hz)
         ratio = self.blueprint.rate_hz / rate_hz
         length = min(max(1, round(length * ratio)), len(samples))
-        return samples, np.minimum(np.round(starts * ratio).astype(np.int64), len(samples) - length), length
+        starts = np.minimum(np.round(starts * ratio).astype(np.int64), len(samples) - length)
+        return self._front_end(self.blueprint.rate_hz), (samples, starts, length)
 
-    def _batch(self, length: int) -> int:
-        heard_s = max(length, self.blueprint.min_samples) / self.blueprint.rate_hz
-        return max(1, int(self._batch_s / heard_s)) if self.blueprint.framing else 1
+    def _front_end(self, rate_hz: int) -> FrontEnd:
+        if rate_hz not in self._front_ends:
+            blueprint = self.blueprint
+            log_mel = own_rate.OwnRateLogMel(rate_hz) if blueprint.takes_own_rate else None
+            transform = log_mel or self._session("front")
+            self._front_ends[rate_hz] = FrontEnd(
+                compute=lambda rows: transform(_bounded(rows)),
+                framing=log_mel.framing if log_mel else blueprint.framing,
+                min_samples=blueprint.min_samples * rate_hz // blueprint.rate_hz,
+                max_samples=blueprint.max_samples * rate_hz // blueprint.rate_hz,
+                batch_samples=self._batch_s * rate_hz,
+            )
+        return self._front_ends[rate_hz]
 
     def _session(self, graph: str) -> Session:
         if graph not in self._sessions:
             model = getattr(self.blueprint, graph)
             self._sessions[graph] = Session(model, threads=self.threads, device=self.device)
         return self._sessions[graph]
-
-    def _front(self, rows: Floats, *, repeat: bool = True) -> Floats:
-        least = self.blueprint.min_samples
-        if repeat and rows.shape[1] < least:
-            rows = np.tile(rows, -(-least // rows.shape[1]))[:, :least]
-        return self._session("front")(_bounded(rows))
-
-    def _spectrograms(self, samples: Floats, starts: Starts, length: int) -> Iterator[Floats]:
-        framing, step = self.blueprint.framing, self._batch(length)
-        if framing and length >= self.blueprint.min_samples and can_share(framing, starts, length):
-            front = partial(self._front, repeat=False)
-            return shared_spectrograms(front, framing, samples, starts, length, step)
-        windows = [samples[start : start + length] for start in starts.tolist()]
-        groups = (windows[i : i + step] for i in range(0, len(windows), step))
-        return (self._front(np.stack(group) if len(group) > 1 else group[0][None]) for group in groups)
 
     def _vectors(self, batches: Iterator[Floats], count: int) -> Floats:
         vectors, done = np.empty((count, self.width), np.float32), 0

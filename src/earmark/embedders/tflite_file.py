@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import tflite  # type: ignore[import-untyped]
 
-from earmark.embedders.front_end import Array
+from earmark.embedders.filters import Array
 from earmark.embedders.graph import Tensor
 
 _NUMBER_TYPES = {tflite.TensorType.FLOAT32: "<f4", tflite.TensorType.INT32: "<i4"}

@@ -10,7 +10,7 @@ import numpy as np
 
 from earmark.embedders.blueprint import Blueprint
 from earmark.embedders.downloads import opened
-from earmark.embedders.front_end import Array, hann
+from earmark.embedders.filters import Array, hann
 from earmark.embedders.graph import Graph, Tensor, serialised
 from earmark.embedders.layers import chosen_logits
 from earmark.embedders.species import BIRDNET

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from earmark.embedders.blueprint import Blueprint
 from earmark.embedders.checkpoints import Weights, read_checkpoint
-from earmark.embedders.front_end import LogMel, hann, slaney_filters
+from earmark.embedders.filters import hann, slaney_filters
+from earmark.embedders.front_end import LogMel
 from earmark.embedders.graph import Tensor
 from earmark.embedders.layers import batch_norm, folded, naming_head, parameters
 

@@ -6,7 +6,8 @@ A vector is the means, then the covariance matrix's upper triangle, row by row.
 import numpy as np
 
 from earmark.embedders.blueprint import Blueprint
-from earmark.embedders.front_end import LogMel, hann, slaney_filters
+from earmark.embedders.filters import hann, slaney_filters
+from earmark.embedders.front_end import LogMel
 from earmark.embedders.graph import Tensor
 
 BANDS, COEFFICIENTS = 40, 20

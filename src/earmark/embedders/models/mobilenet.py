@@ -6,24 +6,26 @@ it is the mean that each squeeze-and-excite block takes.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from earmark.embedders.blueprint import Blueprint
 from earmark.embedders.checkpoints import Weights, read_checkpoint
-from earmark.embedders.front_end import LogMel, hann, htk_filters
+from earmark.embedders.filters import hann, htk_filters
+from earmark.embedders.front_end import LogMel
 from earmark.embedders.graph import Tensor
 from earmark.embedders.layers import folded, naming_head, parameters
+from earmark.embedders.own_rate import FFT, HOP, MELS, OFFSET, PRE_EMPHASIS, RATE_HZ, TAPER, TOP_HZ
 from earmark.embedders.sketch import count_sketch
 
-MELS = 128
 FRONT_END = LogMel(
-    rate_hz=32_000,
-    taper=hann(800, periodic=False),
-    hop=320,
-    filters=htk_filters(MELS, 0, 15_000, 32_000, fft=1024),
-    pre_emphasis=0.97,
-    offset=1e-5,
+    rate_hz=RATE_HZ,
+    taper=hann(TAPER, periodic=False),
+    hop=HOP,
+    filters=htk_filters(MELS, 0, TOP_HZ, RATE_HZ, FFT),
+    pre_emphasis=PRE_EMPHASIS,
+    offset=OFFSET,
 )
 BLOCKS = range(1, 16)
 LAST = 16
@@ -73,7 +75,9 @@ def build(path: Path, version: int) -> Blueprint:
     def hidden(vectors: Tensor) -> Tensor:
         return vectors.cut(1, 0, features).dense(*parameters(weights, "classifier.2")).op("HardSwish")
 
-    return FRONT_END.feeding(vectors, [features, *widths], head=naming_head(weights, "classifier.5", hidden))
+    head = naming_head(weights, "classifier.5", hidden)
+    blueprint = FRONT_END.feeding(vectors, [features, *widths], head=head)
+    return replace(blueprint, takes_own_rate=version > 1)  # vectors of version 1 stay exactly as they were
 
 
 def _block_means(layers: dict[int, Activations]) -> list[Tensor]:

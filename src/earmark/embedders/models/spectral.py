@@ -7,7 +7,8 @@ Most are the logarithm of a filter's energy, so a faint sound that is unlike the
 import numpy as np
 
 from earmark.embedders.blueprint import Blueprint
-from earmark.embedders.front_end import Array, LogMel, hann, htk_filters
+from earmark.embedders.filters import Array, hann, htk_filters
+from earmark.embedders.front_end import LogMel
 from earmark.embedders.graph import Tensor
 
 MELS = 96

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from earmark.embedders.blueprint import Blueprint
 from earmark.embedders.checkpoints import Weights, read_checkpoint
-from earmark.embedders.front_end import LogMel, hann, htk_filters
+from earmark.embedders.filters import hann, htk_filters
+from earmark.embedders.front_end import LogMel
 from earmark.embedders.graph import Tensor
 from earmark.embedders.layers import parameters
 

@@ -10,7 +10,8 @@ from safetensors import SafetensorError, safe_open
 
 from earmark.embedders.blueprint import Blueprint
 from earmark.embedders.checkpoints import Weights
-from earmark.embedders.front_end import LogMel, hann, slaney_filters
+from earmark.embedders.filters import hann, slaney_filters
+from earmark.embedders.front_end import LogMel
 from earmark.embedders.graph import Tensor
 from earmark.embedders.layers import parameters
 
