@@ -43,7 +43,7 @@ def test_the_default_is_mn04_and_its_download_shows_progress(capsys):
 
 
 def test_what_was_fetched_works_offline_from_another_folder(server, monkeypatch, tmp_path):
-    (path,) = embedders.fetch("whisper-tiny+spectral")
+    (path,) = embedders.fetch(choose("whisper-tiny+spectral")[0])
     assert path.read_bytes() == server.content
     monkeypatch.setenv("EARMARK_CACHE", str(shutil.move(tmp_path / "cache", tmp_path / "on the cluster")))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")

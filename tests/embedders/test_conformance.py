@@ -87,6 +87,15 @@ def assert_same(ours, theirs, embedder):
     assert np.abs((ours - theirs) / embedder.calibration()[1]).max() < 1e-3
 
 
+def traced(function, argument):
+    """The result, and the most memory that making it took."""
+    tracemalloc.start()
+    result = function(argument)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return result, peak
+
+
 def test_each_window_has_its_own_vector_whatever_its_batch(embedder):
     windows = sound(embedder, 0.5, count=5)
     vectors = embedder.embed(windows)
@@ -117,13 +126,10 @@ def test_a_window_too_short_is_repeated(embedder, length):
 
 def test_a_long_window_is_the_mean_of_its_pieces_in_bounded_memory(embedder):
     pieces = sound(embedder, embedder.blueprints[0].max_samples / embedder.rate_hz, count=3)
-    expected = embedder.embed(pieces).mean(axis=0, keepdims=True)
-    tracemalloc.start()
-    vector = embedder.embed(pieces.reshape(1, -1))
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    assert_same(vector, expected, embedder)
-    assert peak < pieces.nbytes / 2
+    vectors, peaks = zip(*(traced(embedder.embed, piece[None]) for piece in pieces), strict=True)
+    vector, peak = traced(embedder.embed, pieces.reshape(1, -1))
+    assert_same(vector, np.mean(vectors, axis=0), embedder)
+    assert peak < min(peaks) + pieces[0].nbytes / 2
 
 
 @pytest.mark.parametrize(("window_s", "hop_s"), [(2, 1), (1.2345, 0.16), (1, 0.2513), (1, 1.5), (0.05, 0.01)])

@@ -3,6 +3,7 @@
 from earmark.embedders.blueprint import Blueprint
 from earmark.embedders.catalogue import MODELS
 from earmark.embedders.choosing import WeightFiles, choose, fetch, upgrade_note
+from earmark.embedders.downloads import cache_folder
 from earmark.embedders.embedder import Embedder
 from earmark.embedders.loading import load
 from earmark.embedders.runtime import Session, providers
@@ -15,6 +16,7 @@ __all__ = [
     "EmbedderSpec",
     "Session",
     "WeightFiles",
+    "cache_folder",
     "choose",
     "fetch",
     "load",

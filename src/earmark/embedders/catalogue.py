@@ -19,6 +19,7 @@ class NameReader(Protocol):
 class Preset:
     """One embedder that can be named."""
 
+    use: str  # what to choose it for
     builder: str  # "module.function" in `models`, from the weights' path and the options to a blueprint
     published: Download | None = None
     needs_weights: bool = True
@@ -26,7 +27,8 @@ class Preset:
     options: tuple[str, ...] = ()
     newest_version: int = 1  # of the way that vectors are read from the network
     names: NameReader = audioset
-    licence: str = ""  # stated where it limits what users may do
+    licence: str = ""  # stated before first use, where it limits what users may do
+    reminder: str = ""  # the gist of that licence, which a project keeps showing
 
     @property
     def member(self) -> str:
@@ -80,18 +82,33 @@ _BIRDNET_LICENCE = (
 )
 
 MODELS = {
-    "mn04": Preset("mobilenet.build", _MN04, options=("version",), newest_version=2),
-    "mn10": Preset("mobilenet.build", _MN10, options=("version",), newest_version=2),
-    "birdnet": Preset(
-        "birdnet.build", BIRDNET, suffixes=(".tflite", ".zip"), names=species, licence=_BIRDNET_LICENCE
+    "mn04": Preset(
+        "Most sounds; the default", "mobilenet.build", _MN04, options=("version",), newest_version=2
     ),
-    "whisper-tiny": Preset("whisper.build", _WHISPER, suffixes=(".safetensors",)),
-    "spectral": Preset("spectral.build", needs_weights=False),
-    "mfcc": Preset("mfcc.build", needs_weights=False),
-    "vggish": Preset("vggish.build", _VGGISH),
-    "cnn14": Preset("cnn14.build", _CNN14),
-    "perch": Preset("any_onnx.build_perch", _PERCH, suffixes=(".onnx",)),
-    "onnx": Preset("any_onnx.build", suffixes=(".onnx",), options=("rate_hz", "output", "peak")),
+    "mn10": Preset(
+        "As mn04, but larger and slower", "mobilenet.build", _MN10, options=("version",), newest_version=2
+    ),
+    "birdnet": Preset(
+        "Birds, best as birdnet+mn04; non-commercial use only",
+        "birdnet.build",
+        BIRDNET,
+        suffixes=(".tflite", ".zip"),
+        names=species,
+        licence=_BIRDNET_LICENCE,
+        reminder="BirdNET's vectors are for non-commercial use only (CC BY-NC-SA 4.0).",
+    ),
+    "perch": Preset("Animals, with --window 5", "any_onnx.build_perch", _PERCH, suffixes=(".onnx",)),
+    "whisper-tiny": Preset("Speech", "whisper.build", _WHISPER, suffixes=(".safetensors",)),
+    "spectral": Preset("Working offline; buzzes, tones and chirps", "spectral.build", needs_weights=False),
+    "mfcc": Preset("The method mal", "mfcc.build", needs_weights=False),
+    "vggish": Preset("Repeating Wang et al.", "vggish.build", _VGGISH),
+    "cnn14": Preset("Repeating Shishkin et al.", "cnn14.build", _CNN14),
+    "onnx": Preset(
+        "A model of your own, given with --weights",
+        "any_onnx.build",
+        suffixes=(".onnx",),
+        options=("rate_hz", "output", "peak"),
+    ),
 }
 DEFAULTS = ("mn04", "whisper-tiny", "spectral")  # in order of preference
 

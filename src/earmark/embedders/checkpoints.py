@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.embedders.pickles import STORAGE_TYPES, Unpickler, View
+from earmark.embedders.pickles import STORAGE_TYPES, Unpickler, TensorView
 from earmark.errors import EarmarkError
 
 Weights = dict[str, NDArray[np.float32]]
@@ -65,23 +65,23 @@ def _read_legacy(file: BinaryIO) -> Weights:
     return _arrays(views, storages)
 
 
-def _state_dict(saved: object) -> dict[str, View]:
+def _state_dict(saved: object) -> dict[str, TensorView]:
     """Training scripts often put it under a key, and a parallel wrapper adds a prefix to its names."""
     if isinstance(saved, dict):
         for tensors in (saved.get("model"), saved.get("state_dict"), saved):
-            if isinstance(tensors, dict) and any(isinstance(view, View) for view in tensors.values()):
-                return {k.removeprefix("module."): v for k, v in tensors.items() if isinstance(v, View)}
+            if isinstance(tensors, dict) and any(isinstance(view, TensorView) for view in tensors.values()):
+                return {k.removeprefix("module."): v for k, v in tensors.items() if isinstance(v, TensorView)}
     raise ValueError("it holds no state dict")
 
 
-def _arrays(views: dict[str, View], storages: dict[str, NDArray[Any]]) -> Weights:
+def _arrays(views: dict[str, TensorView], storages: dict[str, NDArray[Any]]) -> Weights:
     arrays = {name: _strided(view, storages[view.storage]) for name, view in views.items()}
     if sum(array.size for array in arrays.values()) > 4 * sum(storage.size for storage in storages.values()):
         raise ValueError("its tensors are far larger than their data")
     return {name: _as_float32(array) for name, array in arrays.items()}
 
 
-def _strided(view: View, storage: NDArray[Any]) -> NDArray[Any]:
+def _strided(view: TensorView, storage: NDArray[Any]) -> NDArray[Any]:
     offset, shape, strides = index(view.offset), [*map(index, view.shape)], [*map(index, view.strides)]
     last = offset + sum((size - 1) * stride for size, stride in zip(shape, strides, strict=True))
     if min(offset, 0, *shape, *strides) < 0 or (all(shape) and last >= len(storage)):

@@ -52,16 +52,21 @@ def choose(
     if spec != present:  # every vector will be made again, so none need be of an earlier version
         versions = [member.version or member.preset.newest_version for member in wanted]
         spec = EmbedderSpec.of([replace(m, version=v) for m, v in zip(spec.members, versions, strict=True)])
-    return spec, _prepare(spec).licence or None
+    _prepare(spec)
+    reminders = dict.fromkeys(member.preset.reminder for member in wanted if member.preset.reminder)
+    return spec, " ".join(reminders) or None
 
 
-def fetch(embedder: str = DEFAULTS[0]) -> list[Path]:
-    """Download all that an embedder needs, so that it works with no network. Gives the weights' paths."""
-    spec, _ = choose(embedder)
-    downloads = [look_up(member.name)[0].published for member in spec.members]
-    paths = [download.fetch() for download in downloads if download]
+def fetch(spec: EmbedderSpec) -> list[Path]:
+    """Put all that an embedder needs in the cache, so that it works offline. Gives its weights' paths."""
+    paths = []
     for member in spec.members:
         load(member).sound_names(download=True)
+        published = look_up(member.name)[0].published
+        if member.weights:
+            paths.append(Path(member.weights))
+        elif published:
+            paths.append(published.fetch())
     return paths
 
 
@@ -182,14 +187,13 @@ def _resolve(wanted: _Wanted, present: EmbedderSpec | None) -> EmbedderSpec:
     return EmbedderSpec(wanted.name, None, preset.published.sha256 if preset.published else None, version)
 
 
-def _prepare(spec: EmbedderSpec) -> Embedder:
+def _prepare(spec: EmbedderSpec) -> None:
     """Download and build now, so that a fault shows before a project depends on the embedder."""
     downloads = [look_up(member.name)[0].published for member in spec.members if not member.weights]
     is_new = any(download and not download.path.exists() for download in downloads)
     embedder = load(spec)
     if is_new:
         _try_for_names(embedder)
-    return embedder
 
 
 def _try_for_names(embedder: Embedder) -> None:

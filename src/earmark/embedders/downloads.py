@@ -113,7 +113,8 @@ class Download:
             if self.path.is_file():
                 cause += ", and the copy in the cache has the wrong checksum"
             raise DownloadError(
-                f"Cannot download {self.file}: {cause}. Try again, or get it from {self.address} "
+                f"Cannot download {self.file}: {cause}. Try again, or set EARMARK_CACHE to a folder that "
+                f"`earmark fetch` filled on another machine, or get the file from {self.address} "
                 f"and save it as {self.path}",
                 cause,
             ) from error

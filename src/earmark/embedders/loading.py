@@ -4,6 +4,7 @@ import hashlib
 import importlib
 import json
 import sys
+import time
 import zipfile
 from contextlib import suppress
 from dataclasses import replace
@@ -20,6 +21,8 @@ from earmark.embedders.runner import NetworkRunner
 from earmark.embedders.spec import EmbedderSpec
 from earmark.errors import EarmarkError, UsageError
 from earmark.files import whole_file
+
+KEEP_OUTDATED_S = 7 * 86_400  # another version of Earmark may share the cache
 
 
 def load(spec: EmbedderSpec, *, threads: int = 1, device: str | None = None) -> Embedder:
@@ -39,9 +42,10 @@ def _blueprint(spec: EmbedderSpec) -> Blueprint:
         return _read(path)
     blueprint = _build(spec)
     with suppress(OSError, EarmarkError):  # a read-only cache costs only time
-        for outdated in path.parent.glob(f"{identity}-*.zip"):
-            outdated.unlink()
         _write(path, blueprint)
+        for other in path.parent.glob(f"{identity}-*.zip"):
+            if time.time() - other.stat().st_mtime > KEEP_OUTDATED_S:
+                other.unlink()
     return blueprint
 
 

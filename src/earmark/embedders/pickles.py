@@ -16,7 +16,7 @@ STORAGE_TYPES = {
 }  # fmt: skip
 
 
-class View:
+class TensorView:
     """Where a tensor lies in a storage, counted in numbers. The file gives these, so they may be anything."""
 
     def __init__(self, storage: Any, offset: Any, shape: Any, strides: Any, *_: object) -> None:
@@ -47,7 +47,7 @@ class Unpickler(pickle.Unpickler):
             return STORAGE_TYPES[name]
         known: dict[tuple[str, str], Callable[..., object]] = {
             ("collections", "OrderedDict"): lambda items=(): OrderedDict(items),
-            ("torch._utils", "_rebuild_tensor_v2"): lambda *fields: View(*fields),
+            ("torch._utils", "_rebuild_tensor_v2"): lambda *fields: TensorView(*fields),
             ("torch._utils", "_rebuild_parameter"): lambda tensor, *_: tensor,
         }
         return known.get((module, name)) or type("Ignored", (_Ignored,), {})
