@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.embedders.pickles import STORAGE_TYPES, Unpickler, TensorView
+from earmark.embedders.pickles import STORAGE_TYPES, TensorView, Unpickler
 from earmark.errors import EarmarkError
 
 Weights = dict[str, NDArray[np.float32]]

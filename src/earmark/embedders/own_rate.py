@@ -32,7 +32,7 @@ class OwnRateLogMel:
     def __init__(self, rate_hz: int) -> None:
         ratio = rate_hz / RATE_HZ
         self._fft = 32 * round(FFT * ratio / 32)  # a length with small factors is quick
-        self._pre_emphasis = np.float32(PRE_EMPHASIS ** (1 / ratio))
+        self._pre_emphasis = PRE_EMPHASIS ** (1 / ratio)
         self._taper = _symmetric_hann((TAPER - 1) * ratio)
         self.framing = Framing(round(HOP * ratio), len(self._taper), centred=True)
 
@@ -80,12 +80,12 @@ def _symmetric_hann(width: float) -> Floats:
     """An even number of samples of a Hann window that reaches zero `width` samples apart."""
     half = math.ceil(width / 2)
     offsets = np.arange(-half, half) + 0.5
-    return np.cos(np.pi * np.clip(offsets / width, -0.5, 0.5), dtype=np.float32) ** 2
+    return np.asarray(np.cos(np.pi * np.clip(offsets / width, -0.5, 0.5)) ** 2, np.float32)
 
 
 def _power_gain(coefficient: float, cycles_per_sample: Array) -> Array:
     """Of the filter `x[n + 1] - coefficient * x[n]`."""
-    gain: Array = np.abs(1 - float(coefficient) * np.exp(-2j * np.pi * cycles_per_sample)) ** 2
+    gain: Array = np.abs(1 - coefficient * np.exp(-2j * np.pi * cycles_per_sample)) ** 2
     return gain
 
 
