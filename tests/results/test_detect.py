@@ -7,7 +7,7 @@ import pytest
 
 import earmark
 from earmark.formats import read_table
-from earmark.project.results import detecting
+from earmark.project.results import scanning
 
 
 def rows(path):
@@ -20,7 +20,7 @@ def places(events, label):
 
 
 def true_places(survey, label):
-    return {(file, start_s - 0.5) for file, start_s, _, name in survey.events if name == label}
+    return {(file, round(start_s + 0.5)) for file, start_s, _, name in survey.events if name == label}
 
 
 def test_detect_writes_each_event_with_its_site_and_clock_time(taught, survey, run):
@@ -28,19 +28,19 @@ def test_detect_writes_each_event_with_its_site_and_clock_time(taught, survey, r
     table, said = rows("events.csv"), json.loads(outcome.out)
     assert list(table[0])[:5] == ["file", "start", "end", "label", "score"]
     assert (said["events"], said["partial"]) == (len(table), False)
-    whistles = {(row["file"], float(row["start"])) for row in table if row["label"] == "whistle"}
+    whistles = {(row["file"], round(float(row["start"]) + 0.4)) for row in table if row["label"] == "whistle"}
     assert len(whistles ^ true_places(survey, "whistle")) <= 2
     assert {row["confirmed"] for row in table} == {"yes", "no"}
     for row in table:
         site, name = row["file"].split("/")
         clock = datetime.strptime(name, "%Y%m%d_%H%M%S.wav") + timedelta(seconds=float(row["start"]))
-        assert (row["site"], row["time"]) == (site, clock.isoformat())
+        assert (row["site"], datetime.fromisoformat(row["time"])) == (site, clock)
         assert Path(row["path"]).samefile(survey.folder / row["file"])
 
 
 def test_the_size_of_a_batch_changes_nothing(taught, monkeypatch):
     whole = taught.detect()
-    monkeypatch.setattr(detecting, "_SCORES_AT_ONCE", 50)
+    monkeypatch.setattr(scanning, "_SCORES_AT_ONCE", 50)
     pieces = taught.detect()
     assert [(e.file, e.start_s, e.end_s, e.label) for e in pieces] == [
         (e.file, e.start_s, e.end_s, e.label) for e in whole
@@ -116,7 +116,7 @@ def test_exclusive_classes_give_each_moment_one_class(project, survey):
         project.answer(clip, survey.truth(clip) or ["quiet"])
     odd = project.clip(survey.events[-1][0], 10.75, 11.25)
     project.verify("whistle").answer(odd, True)
-    assert sum(event.end_s - event.start_s for event in project.detect()) == 360
+    assert sum(event.end_s - event.start_s for event in project.detect(edges="windows")) == 360
 
 
 def test_verifying_walks_down_the_events_until_all_are_settled(taught, survey):

@@ -13,7 +13,7 @@ def events(flags, hop_s=2.0, *, yes=(), no=(), somewhere=()):
     heard = Heard(*(spans(0, *np.reshape(each, (-1, 2)).T) for each in (yes, no, somewhere)))
     found = find_events(spans(0, start_s, start_s + 2), scores, scores > 0.5, [heard])
     assert (found["score"] == np.where(found["confirmed"], 1, 0.75)).all()
-    return [(start_s, end_s, confirmed) for _, start_s, end_s, _, _, confirmed in found.tolist()]
+    return found[["start_s", "end_s", "confirmed"]].tolist()
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,11 @@ def test_an_answer_overrides_the_model(flags, hop_s, heard, expected):
 def test_an_event_stays_in_its_recording_and_takes_its_best_score():
     scores = np.array([[0.625, 0], [0.75, 0], [0.5, 0.875], [0.25, 0]])
     found = find_events(spans([0, 0, 1, 1], [0, 2, 0, 2], [2, 4, 2, 4]), scores, scores >= 0.5)
-    assert found.tolist() == [(0, 0, 4, 0, 0.75, False), (1, 0, 2, 0, 0.5, False), (1, 0, 2, 1, 0.875, False)]
+    assert [event[:5] for event in found.tolist()] == [
+        (0, 0, 4, 0, 0.75),
+        (1, 0, 2, 0, 0.5),
+        (1, 0, 2, 1, 0.875),
+    ]
 
 
 def test_a_fine_hop_over_hours_is_one_event():

@@ -5,9 +5,13 @@ import typer
 from earmark.cli.events import (
     DEFAULT_OUTPUT,
     ByOption,
+    EdgesOption,
     FormatOption,
+    GapOption,
+    MinLengthOption,
     OutputOption,
     ThresholdOption,
+    reading_progress,
     say_written,
 )
 from earmark.cli.options import (
@@ -17,6 +21,7 @@ from earmark.cli.options import (
     open_project,
     say_notes,
 )
+from earmark.cli.selection import FromOption, SiteOption, ToOption
 
 commands = typer.Typer()
 
@@ -27,6 +32,12 @@ def detect(
     format: FormatOption = "csv",
     by: ByOption = "event",
     threshold: ThresholdOption = None,
+    edges: EdgesOption = "calls",
+    gap_s: GapOption = None,
+    min_length_s: MinLengthOption = 0.0,
+    sites: SiteOption = None,
+    from_date: FromOption = None,
+    to_date: ToOption = None,
     project: ProjectOption = DEFAULT_PROJECT,
     as_json: JsonOption = False,
 ) -> None:
@@ -36,7 +47,17 @@ def detect(
     detections.check_table(output, format, by)
     opened = open_project(project)
     opened.guard_output(output)
-    found = opened.detect(threshold=threshold)
+    with reading_progress() as show:
+        found = opened.detect(
+            threshold=threshold,
+            edges=edges,
+            gap_s=gap_s,
+            min_length_s=min_length_s,
+            sites=sites,
+            from_date=from_date,
+            to_date=to_date,
+            on_progress=show,
+        )
     rows = found.write(output, format=format, by=by)
     say_notes(found.notes, partial=found.partial)
     say_written(found, output, rows, as_json=as_json, partial=found.partial)

@@ -1,19 +1,43 @@
 """The events that the model finds."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
+from earmark.formats import Event
 from earmark.project.api.base import ProjectBase
+from earmark.project.core.clip import Clip
+from earmark.project.core.selection import Selection, When
 from earmark.project.results import detecting
 from earmark.project.results.detections import Detections
+from earmark.project.results.options import EventOptions
 
 
 class ResultMethods(ProjectBase):
-    def detect(self, *, threshold: float | Mapping[str, float] | None = None) -> Detections:
-        """Every event in the indexed recordings. People's answers override the model.
+    def detect(
+        self,
+        *,
+        threshold: float | Mapping[str, float] | None = None,
+        edges: str = "calls",
+        gap_s: float | None = None,
+        min_length_s: float = 0.0,
+        sites: str | Iterable[str] | None = None,
+        from_date: When = None,
+        to_date: When = None,
+        on_progress: detecting.OnProgress = lambda _: None,
+    ) -> Detections:
+        """Every event in the indexed recordings, or in some sites and dates. Answers override the model.
 
-        `threshold` replaces the model's own, for all classes or by name.
+        `threshold` replaces the model's own, for all classes or by name. Events have their calls' own edges
+        and measurements, or with `edges="windows"` their windows' edges, for which no audio is read. Those of
+        a class under `gap_s` apart (0.25 s for calls) are one, and those under `min_length_s` are dropped.
         """
-        return detecting.detect(self._workspace, self.snapshot().with_threshold(threshold))
+        options, selection = EventOptions(edges, gap_s, min_length_s), Selection.of(sites, from_date, to_date)
+        snapshot = self.snapshot().with_threshold(threshold)
+        return detecting.detect(self._workspace, snapshot, options, selection, on_progress)
+
+    def calls_in(self, clip: Clip, label: str) -> list[Event]:
+        """The boxes that Earmark proposes for a class's calls in any clip. None if its audio is away."""
+        snapshot = self.snapshot()
+        return detecting.calls_in(self._workspace, snapshot, clip, snapshot.column(label))
 
     def timeline(self, recording_id: int) -> detecting.Timeline:
         """One recording's windows, scores and events."""

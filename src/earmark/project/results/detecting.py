@@ -1,107 +1,196 @@
-"""Every occurrence of a project's sounds: the model's windows, corrected by people's answers."""
+"""Every occurrence of a project's sounds: the calls in the model's windows, corrected by people's answers."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from earmark.audio import AudioError
+from earmark.audio.decoder import Samples
 from earmark.errors import EarmarkError
 from earmark.formats import Event
-from earmark.learning.events import Heard, find_events, spans
+from earmark.learning.edges import EdgeModel
+from earmark.learning.events import Records, in_order, new_events
 from earmark.learning.pool import Floats
-from earmark.project.answers.account import Account
+from earmark.project.core.clip import Clip
+from earmark.project.core.selection import Selection
 from earmark.project.core.workspace import Workspace
 from earmark.project.model.snapshot import Snapshot
+from earmark.project.results.call_cache import remembered
 from earmark.project.results.detections import Detections
+from earmark.project.results.edges import EdgeTeacher, edge_model, file_windowing, recording_audio
+from earmark.project.results.finding import Seconds
+from earmark.project.results.listening import CallReader
+from earmark.project.results.marks import corrections_by_label
+from earmark.project.results.options import EventOptions
+from earmark.project.results.recording_events import ScoredWindows, calls_of_stretch, recording_events
+from earmark.project.results.scanning import ScoredBatch, batches
 from earmark.store import Recording
 
-_WINDOWS_AT_ONCE, _SCORES_AT_ONCE = 250_000, 10_000_000
+
+class DetectProgress(NamedTuple):
+    """How far `detect` has come through the recordings."""
+
+    hours_done: float
+    hours_total: float
+
+
+OnProgress = Callable[[DetectProgress], None]
 
 
 @dataclass(frozen=True)
 class Timeline:
     """One recording's windows, with their probabilities (windows by classes), and its events."""
 
-    start_s: NDArray[np.float64]
-    end_s: NDArray[np.float64]
+    start_s: Seconds
+    end_s: Seconds
     scores: Floats
     thresholds: Floats
     events: list[Event]
 
 
-def detect(workspace: Workspace, snapshot: Snapshot) -> Detections:
-    """Search every recording of the snapshot's pool."""
+def detect(
+    workspace: Workspace,
+    snapshot: Snapshot,
+    options: EventOptions | None = None,
+    selection: Selection | None = None,
+    on_progress: OnProgress = lambda _: None,
+) -> Detections:
+    """Search the recordings of the snapshot's pool, or those in a selection."""
     if not any(snapshot.answers.settled()):
         raise EarmarkError(
             f"{workspace.folder} has no answers to learn from. Run `earmark label` or `earmark import`."
         )
+    selection = selection or Selection()
     by_id = {each.id: each for each in workspace.store.recordings.all(None)}
-    recordings = [by_id[each] for each in snapshot.pool.recording_ids.tolist()]
-    records, peaks = [], []
-    for first, batch in _batches(recordings, min(_WINDOWS_AT_ONCE, _SCORES_AT_ONCE // len(snapshot.classes))):
-        scores, events = _search(snapshot, batch)
-        events["recording"] += first
-        records.append(events)
-        peaks.append(np.maximum.reduceat(scores, np.cumsum([0, *(each.windows for each in batch[:-1])])))
-    return _detections(workspace, snapshot, np.concatenate(records), recordings, np.concatenate(peaks))
+    indexed = [by_id[each] for each in snapshot.pool.recording_ids.tolist()]
+    recordings = selection.recordings(indexed)
+    search = EventSearch(workspace, snapshot, options or EventOptions(), on_progress)
+    found = search.detections(recordings)
+    notes = [*found.notes, *selection.notes(indexed)]
+    return replace(found, records=selection.events(found.records, recordings), notes=notes)
 
 
 def timeline(workspace: Workspace, snapshot: Snapshot, recording_id: int) -> Timeline:
     """Search one recording alone."""
     recording = workspace.store.recordings.get(recording_id)
-    if not (rows := snapshot.pool.rows_of(recording_id)):
+    if not snapshot.pool.rows_of(recording_id):
         raise EarmarkError(f"{recording.file} is not indexed yet.")
-    scores, events = _search(snapshot, [recording])
-    places = snapshot.pool.places(np.array(rows))
-    found = _detections(workspace, snapshot, events, [recording], scores.max(axis=0, keepdims=True))
-    return Timeline(places.start_s, places.end_s, scores, snapshot.thresholds, list(found))
+    batch = ScoredBatch(snapshot, [recording])
+    records = EventSearch(workspace, snapshot, EventOptions()).events(batch)
+    windows = batch.windows(0)
+    events = _as_events(snapshot, recording, records)
+    return Timeline(windows.start_s, windows.end_s, windows.scores, snapshot.thresholds, events)
 
 
-def _search(snapshot: Snapshot, batch: Sequence[Recording]) -> tuple[Floats, NDArray[Any]]:
-    """The windows' probabilities, and the events, of recordings that are next to each other."""
-    pool = snapshot.pool
-    start, stop = pool.rows_of(batch[0].id).start, pool.rows_of(batch[-1].id).stop
-    scores = snapshot.classifier.scan(pool, start, stop)
-    present = snapshot.decide(scores)
-    # Only flagged windows and their neighbours shape an event, so the rest need no times.
-    flagged = np.pad(present.any(axis=1), 1)
-    near = np.flatnonzero(flagged[:-2] | flagged[1:-1] | flagged[2:])
-    places = pool.places(start + near)
-    whose = np.searchsorted(np.cumsum([each.windows for each in batch]), near, side="right")
-    windows = spans(whose, places.start_s, places.end_s)
-    return scores, find_events(windows, scores[near], present[near], _heard(snapshot.answers, batch))
+def calls_in(workspace: Workspace, snapshot: Snapshot, clip: Clip, column: int) -> list[Event]:
+    """The calls of a class in a clip, supposing that it holds some. None if its audio is away."""
+    profile, recording = EdgeTeacher(workspace, snapshot).profile(column), clip.recording
+    with suppress(AudioError), recording_audio(workspace, recording) as read:
+        reader = CallReader(read, file_windowing(workspace, recording).speed)
+        records = calls_of_stretch(reader, profile, clip.start_s, clip.end_s, recording.duration_s)
+        records["label"] = column
+        return [replace(event, score=None) for event in _as_events(snapshot, recording, records)]
+    return []
 
 
-def _detections(
-    workspace: Workspace,
-    snapshot: Snapshot,
-    records: NDArray[Any],
-    recordings: list[Recording],
-    peaks: Floats,
-) -> Detections:
-    exclusive, notes = snapshot.classifier.exclusive, list(snapshot.notes)
-    return Detections(records, recordings, snapshot.class_names, peaks, exclusive, workspace.partial, notes)
+class EventSearch:
+    """Finds the events of a project's recordings, and reads only the audio that it has not read before."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        snapshot: Snapshot,
+        options: EventOptions,
+        on_progress: OnProgress = lambda _: None,
+    ) -> None:
+        self._workspace, self._snapshot, self._options = workspace, snapshot, options
+        self._on_progress = on_progress
+        self._windowing, self._cache = workspace.windowing, workspace.cache
+        self._unread: list[AudioError] = []
+        self._done_s, self._total_s, self._reported_s = 0.0, 0.0, 0.0
+
+    def detections(self, recordings: Sequence[Recording]) -> Detections:
+        """The events of these recordings, which are in the pool's order."""
+        snapshot, records, summaries = self._snapshot, [], []
+        self._total_s = sum(each.duration_s for each in recordings)
+        for first, batch in batches(snapshot, recordings):
+            events = self.events(batch)
+            events["recording"] += first
+            records.append(events)
+            summaries.append(batch.summary())
+        peaks, means, unknown_share, unfamiliar_s = map(np.concatenate, zip(*summaries, strict=True))
+        return Detections(
+            *(np.concatenate(records), recordings, snapshot.class_names, peaks),
+            exclusive=snapshot.classifier.exclusive,
+            partial=self._workspace.partial,
+            notes=[*snapshot.notes, *self._notes()],
+            means=means,
+            unknown_share=unknown_share,
+            unfamiliar_s=unfamiliar_s,
+        )
+
+    def events(self, batch: ScoredBatch) -> Records:
+        """The batch's events. Their `recording` is a position in it."""
+        if self._options.edges == "windows":
+            return batch.window_events(self._options)
+        found = [new_events(0)]
+        for at, recording in enumerate(batch.recordings):
+            if batch.flagged[at] or self._snapshot.answers.recording(recording.id).present:
+                found.append(self._calls(recording, batch.windows(at)))
+                found[-1]["recording"] = at
+            self._done_s += recording.duration_s
+            self._report(0.0)
+        return in_order(found)
+
+    @cached_property
+    def _edges(self) -> EdgeModel:
+        return edge_model(self._workspace, self._snapshot)
+
+    def _calls(self, recording: Recording, windows: ScoredWindows) -> Records:
+        said = corrections_by_label(self._snapshot, recording.id, windows)
+        windowing = self._windowing.for_file(recording.expansion)
+        try:
+            with self._reader(recording, windowing.speed) as reader:
+                return recording_events(windows, said, self._edges, self._options, windowing, reader)
+        except AudioError as error:
+            self._unread.append(error)
+            return recording_events(windows, said, None, self._options, windowing, CallReader.deaf())
+
+    @contextmanager
+    def _reader(self, recording: Recording, speed: float) -> Iterator[CallReader]:
+        about = recording.fingerprint, self._windowing.channel, speed
+        path = self._cache / "calls" / f"{recording.id}.json"
+        with (
+            recording_audio(self._workspace, recording) as audio,
+            remembered(path, about, self._edges.fingerprints) as known,
+        ):
+
+            def read(start_s: float, end_s: float) -> tuple[Samples, int]:
+                self._report(min(end_s, recording.duration_s))
+                return audio(start_s, end_s)
+
+            yield CallReader(read, speed, known)
+
+    def _report(self, into_s: float) -> None:
+        if self._done_s + into_s > self._reported_s:
+            self._reported_s = self._done_s + into_s
+            self._on_progress(DetectProgress(self._reported_s / 3600, self._total_s / 3600))
+
+    def _notes(self) -> list[str]:
+        if not self._unread:
+            return []
+        first = self._unread[0]
+        return [
+            "Recordings whose audio could not be read have events with their windows' edges and no "
+            f"measurements: {len(self._unread):,}. The first is {first.path}: {first.reason}."
+        ]
 
 
-def _heard(account: Account, batch: Sequence[Recording]) -> list[Heard]:
-    said: dict[tuple[int, str], list[tuple[int, float, float]]] = defaultdict(list)
-    for at, recording in enumerate(batch):
-        for settled in account.recording(recording.id).settled:
-            for class_id, verdict in settled.verdicts.items():
-                kind = "somewhere" if settled.whole and verdict == "yes" else verdict
-                said[class_id, kind] += [(at, start_s, end_s) for start_s, end_s in settled.parts]
-    return [
-        Heard._make(spans(*np.reshape(said[class_id, kind], (-1, 3)).T) for kind in Heard._fields)
-        for class_id, _ in account.classes
-    ]
-
-
-def _batches(recordings: Sequence[Recording], windows: int) -> Iterator[tuple[int, Sequence[Recording]]]:
-    """Whole recordings, about so many windows at a time, each batch with the index of its first."""
-    numbers = np.cumsum([each.windows for each in recordings]) // windows
-    cuts = [*np.flatnonzero(np.diff(numbers, prepend=-1)).tolist(), len(recordings)]
-    return ((first, recordings[first:stop]) for first, stop in pairwise(cuts))
+def _as_events(snapshot: Snapshot, recording: Recording, records: Records) -> list[Event]:
+    no_scores = np.empty((1, 0), np.float32)
+    exclusive = snapshot.classifier.exclusive
+    return list(Detections(records, [recording], snapshot.class_names, no_scores, exclusive))
