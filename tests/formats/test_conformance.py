@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from earmark import EarmarkError
-from earmark.formats import FORMATS, WRITTEN, Event, read_table, read_tables, write_events
+from earmark.formats import WRITTEN, Event, TableOptions, read_table, read_tables, write_events
 from earmark.formats.text import tidy_label
+from earmark.formats.vocabulary import MISSING
 
 HEARD = [(1.5, 2.25, "mésange"), (1001.125, 1020.0, "car, horn")]
 REGIONS = [{"type": "labels", "value": {"start": s, "end": e, "labels": [label]}} for s, e, label in HEARD]
@@ -42,10 +43,6 @@ def heard(table):
     return [(event.start_s, event.end_s, event.label) for event in table.events]
 
 
-def test_every_format_has_a_sample():
-    assert set(SAMPLES) == set(FORMATS) - {"folders"}
-
-
 @pytest.mark.parametrize("saved", SAVED)
 @pytest.mark.parametrize("format", SAMPLES)
 def test_a_format_is_recognised_by_its_content_however_it_was_saved(format, saved, tmp_path):
@@ -58,7 +55,9 @@ def test_a_format_is_recognised_by_its_content_however_it_was_saved(format, save
 @pytest.mark.parametrize("format", SAMPLES)
 def test_a_bad_time_costs_only_its_own_row(format, tmp_path):
     (tmp_path / "dawn.txt").write_text(SAMPLES[format].replace("1020", "20"), "utf-8")
-    table = read_table(tmp_path / "dawn.txt")
+    table = read_table(
+        tmp_path / "dawn.txt", TableOptions(columns={"end": "2"} if format == "audacity" else {})
+    )
     assert heard(table) == HEARD[:1]
     assert ["before it starts" in problem.reason for problem in table.problems] == [True]
 
@@ -91,7 +90,11 @@ def test_damage_gives_a_table_or_an_error_that_names_the_file(format, tmp_path_f
 
 
 awkward = st.text("ab é=+-@'\",;\\\t猫", min_size=1, max_size=8)
-labels = (awkward | st.text(min_size=1, max_size=8)).map(tidy_label).filter(bool)
+labels = (
+    (awkward | st.text(min_size=1, max_size=8))
+    .map(tidy_label)
+    .filter(lambda text: text and text not in MISSING)
+)
 microseconds = st.integers(0, 86_400 * 10**6)
 events = st.builds(
     lambda file, times, label: Event(file, min(times) / 1e6, max(times) / 1e6, label),

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from earmark import EarmarkError
-from earmark.formats import excel, read_table, read_tables, source
+from earmark.formats import TableOptions, excel, read_table, read_tables, source
 from earmark.formats.numbers import Numbers
 
 RAVEN = "Selection\tView\tBegin Time (s)\tEnd Time (s)\t"
@@ -16,7 +16,7 @@ RAVEN = "Selection\tView\tBegin Time (s)\tEnd Time (s)\t"
 def read(tmp_path):
     def read(text, name="labels.csv", **options):
         (tmp_path / name).write_text(text, "utf-8")
-        return read_table(tmp_path / name, **options)
+        return read_table(tmp_path / name, TableOptions(**options))
 
     return read
 
@@ -33,6 +33,7 @@ def rows(table):
         'file,start,end,label\nx.wav,6.15E+1,"1,234.5",dog',
         "file|start|end|label\nx.wav|1:01.5|0:20:34,5|dog",
         "sep=,\nSurvey, spring\n,,,\n Label , END (s),Start_s,File Name,\n dog ,1234.5 s,61.5, x.wav,\n,,,",
+        "file,start_ms,end_ms,label\nx.wav,61500,1234500,dog",
         "filepath,offset,duration,species\nx.wav,61.5,1173,dog",
         'audioFile,startTime,endTime,class,notes\nx.wav,61.5,1234.5,dog,"far,\naway"',
         "file,start,end,label,species\nx.wav,61.5,1234.5,,dog\nfile,start,end,label,species",
@@ -62,7 +63,7 @@ def test_any_time_is_read_under_any_marks(milliseconds, marks):
     ("row", "reason"),
     [
         ('x,0,"1,234",dog', "may be 1.234 or 1234"),
-        ("x,nan,2,dog", "not a number"),
+        ("x,nan,2,dog", "only one of start and end"),
         ("x,1,1e999,dog", "not a number"),
         ("x,about 1,2,dog", "not a number"),
         ("x,-1,2,dog", "not a time"),
@@ -82,15 +83,14 @@ def test_a_wrong_row_is_listed_with_its_line_and_reason(read, row, reason):
     ("text", "cause"),
     [
         ("", "empty"),
-        ("name,kind\nx,dog", "no header names a file column"),
-        ("file,start_ms,end_ms,label\nx,1,2,dog", "'start_ms' looks like a time"),
-        ("file,start,end_ms,label\nx,1,2,dog", "'end_ms' looks like a time"),
+        ("name,kind\nx,dog", "no column has a usual name"),
+        ("file,start_sample,end_sample,label\nx,1,2,dog", "'start_sample'"),
         ("file,start,end,label\n,ms,ms,\nx,1,2,dog", "times are in ms"),
         ("file,time,label\nx,12.5,dog", "'time' looks like a time"),
         ("file,end,label\nx,12.5,dog", "'end' looks like a time"),
         ("file,label,label\nx,dog,cat", "two columns"),
         ('file,label\nx,"dog\ny,cat\nz,owl', "quotation mark on line 2"),
-        (f"{RAVEN}Who\tWhat\n1\tS\t1\t2\tme\towl", "'Who' or 'What'"),
+        (f"{RAVEN}Who\tWhat\n1\tS\t1\t2\tme\towl", "'Who', 'What'"),
         (f"{RAVEN}Begin File\tTags\n1\tS\t1\t2\ta\towl\n2\tS\t71\t72\tb\towl", "File Offset"),
         ('[{"audio": "x.wav", "label": []}]', "not JSON-MIN"),
         ('[{"annotations": [],}]', "not valid JSON"),

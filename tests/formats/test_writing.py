@@ -72,7 +72,9 @@ def test_crowsetta_reads_the_raven_and_audacity_output(tmp_path):
     boxes = crowsetta.formats.bbox.Raven.from_file(tmp_path / "raven.txt").to_bbox()
     assert [(box.onset, box.offset, box.label) for box in boxes] == wanted
 
-    write_events([replace(event, low_hz=None) for event in OWLS], tmp_path / "plain.txt", "audacity")
+    write_events(
+        [replace(event, low_hz=None, high_hz=None) for event in OWLS], tmp_path / "plain.txt", "audacity"
+    )
     segments = crowsetta.formats.seq.AudSeq.from_file(tmp_path / "plain.txt").to_seq().segments
     assert [(each.onset_s, each.offset_s, each.label) for each in segments] == wanted
 

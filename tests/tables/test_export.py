@@ -8,7 +8,7 @@ import soundfile
 
 import earmark
 from earmark.formats import WRITTEN
-from earmark.project.tables.exporting_clips import safe_name
+from earmark.project.tables.clip_files import safe_name
 
 MARSH, YARD = "marsh/20260501_000000.wav", "yard/20260501_000000.wav"
 CLASSES = ["=owl", "frog; toad", "../CON"]
@@ -52,11 +52,11 @@ def test_labels_come_back_with_every_yes_no_unsure_and_unknown(answered, fresh, 
 
 
 @pytest.mark.parametrize("format", WRITTEN)
-def test_each_format_holds_every_yes_and_doubles_nothing(answered, fresh, run, format):
-    before = answered.store.answers.count()
+def test_each_format_holds_every_yes_and_changes_nothing_when_imported_again(answered, fresh, run, format):
+    before = verdicts(answered)
     assert run("export", "labels", "out", "--format", format).status == 0
     assert "Not used" not in run("import", "out").out
-    assert answered.store.answers.count() == before
+    assert verdicts(answered) == before
     run("import", "out", "-p", fresh.folder)
     ours, theirs = (
         {each for each in verdicts(project) if each[-1] == "yes"} for project in (answered, fresh)
@@ -87,10 +87,10 @@ def test_clips_go_in_a_folder_for_each_class_with_a_table(answered, survey, run)
     assert run("export", "clips", "clips").out == "Wrote 3 clips to clips.\n"
     written = sorted(path.relative_to("clips").as_posix() for path in Path("clips").rglob("*.wav"))
     assert written == [
-        "_._CON/20260501_000000_0.000.wav",
-        "_owl/20260501_000000_0.000.wav",
-        "frog; toad/20260501_000000_0.000-2.wav",
-        "none/20260501_000000_2.000.wav",
+        "_._CON/marsh_20260501_000000_at0.000s.wav",
+        "_owl/marsh_20260501_000000_at0.000s.wav",
+        "frog; toad/yard_20260501_000000_at0.000s.wav",
+        "none/marsh_20260501_000002_at2.000s.wav",
     ]
     samples, rate_hz = soundfile.read(f"clips/{written[-1]}")
     np.testing.assert_allclose(samples, soundfile.read(survey.folder / MARSH)[0][2 * rate_hz : 4 * rate_hz])

@@ -1,12 +1,11 @@
 """`earmark import`, `import-vectors`, `export labels` and `export clips`."""
 
-from collections import Counter
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from earmark.cli.import_summary import describe_import
 from earmark.cli.options import (
     DEFAULT_PROJECT,
     JsonOption,
@@ -17,11 +16,18 @@ from earmark.cli.options import (
     print_json,
     say,
 )
+from earmark.cli.table_options import (
+    AsOption,
+    ColumnOption,
+    EncodingOption,
+    LabelColumnOption,
+    LabelOption,
+    table_keywords,
+)
 from earmark.errors import EarmarkError, UsageError
 
 if TYPE_CHECKING:
     from earmark.project.tables.exporting import Exported
-    from earmark.project.tables.importing import ImportSummary
 
 commands = typer.Typer()
 exports = typer.Typer()
@@ -29,6 +35,7 @@ exports = typer.Typer()
 
 @commands.command("import")
 def import_(
+    context: typer.Context,
     tables: Annotated[
         list[Path] | None,
         typer.Argument(metavar="TABLE", help="Tables, folders of tables, or a folder of class folders."),
@@ -36,36 +43,46 @@ def import_(
     complete: Annotated[
         bool, typer.Option("--complete", help="In the recordings named, every occurrence is marked.")
     ] = False,
-    label: Annotated[str | None, typer.Option(metavar="CLASS", help="The class of unlabelled rows.")] = None,
-    label_column: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The column with the labels.")
-    ] = None,
+    exclusive: Annotated[
+        bool, typer.Option("--exclusive", help="Every stretch holds exactly one class.")
+    ] = False,
+    treat_as: AsOption = None,
+    label: LabelOption = None,
+    column: ColumnOption = None,
+    label_column: LabelColumnOption = None,
+    encoding: EncodingOption = None,
     undo: Annotated[
         bool, typer.Option("--undo", help="Withdraw these tables, or with none, the latest import.")
     ] = False,
     project: ProjectOption = DEFAULT_PROJECT,
     as_json: JsonOption = False,
 ) -> None:
-    """Take labels from tables. CSV, Excel, class folders, Raven, Audacity, BirdNET, DCASE, Label Studio."""
-    if not tables and not undo:
+    """Take labels from tables. CSV, Excel, class folders, Raven, Audacity, BirdNET, Praat and more."""
+    if undo:
+        _undo(project, tables or [], as_json)
+        return
+    if not tables:
         raise UsageError("Name a table to import, or give --undo.")
-    with open_project(project) as opened:
-        if undo:
-            undone = opened.undo_import(tables or ())
-            if as_json:
-                print_json({"undone": undone})
-            else:
-                say(f"Undid the import of {undone[0] if len(undone) == 1 else count(len(undone), 'table')}.")
-            return
-        summary = opened.import_tables(
-            tables or (), complete=complete, label=label, label_column=label_column
-        )
+    with (
+        table_keywords(context, encoding, column, label, label_column, treat_as) as options,
+        open_project(project) as opened,
+    ):
+        summary = opened.import_tables(tables, complete=complete, exclusive=exclusive, **options)
     if as_json:
         print_json(summary)
     else:
-        _describe(summary)
-    if summary.problems and not any(taken.rows for taken in summary.tables):
+        describe_import(summary, encoding_given=encoding is not None)
+    if summary.problems and not any(imported.rows for imported in summary.tables):
         raise EarmarkError("No row could be used, so nothing was imported.")
+
+
+def _undo(project: Path, tables: list[Path], as_json: bool) -> None:
+    with open_project(project) as opened:
+        undone = opened.undo_import(tables)
+    if as_json:
+        print_json({"undone": undone})
+    else:
+        say(f"Undid the import of {undone[0] if len(undone) == 1 else count(len(undone), 'table')}.")
 
 
 @commands.command()
@@ -98,7 +115,7 @@ def import_vectors(
 
 @exports.command()
 def labels(
-    out: Annotated[Path, typer.Argument(help="The table to write; for Audacity, a folder.")],
+    out: Annotated[Path, typer.Argument(help="The table to write: text or .xlsx; for Audacity, a folder.")],
     format: Annotated[str, typer.Option(metavar="NAME", help="csv, raven, audacity or dcase.")] = "csv",
     project: ProjectOption = DEFAULT_PROJECT,
     as_json: JsonOption = False,
@@ -111,12 +128,17 @@ def labels(
 @exports.command()
 def clips(
     out: Annotated[Path, typer.Argument(help="A new or empty folder.")],
+    events: Annotated[
+        bool, typer.Option("--events", help="Cut every detected event, not the answered clips.")
+    ] = False,
+    pad: Annotated[float, typer.Option(metavar="S", help="Seconds to add before and after each.")] = 0.0,
     project: ProjectOption = DEFAULT_PROJECT,
     as_json: JsonOption = False,
 ) -> None:
-    """Write the answered clips in a folder for each class, with a table."""
+    """Write the answered clips, or the events, in a folder for each class."""
     with open_project(project) as opened:
-        _report(opened.export_clips(out), "clip", out, as_json)
+        exported = opened.export_clips(out, events=opened.detect() if events else None, pad_s=pad)
+    _report(exported, "clip", out, as_json)
 
 
 def _report(exported: "Exported", noun: str, out: Path, as_json: bool) -> None:
@@ -125,26 +147,4 @@ def _report(exported: "Exported", noun: str, out: Path, as_json: bool) -> None:
         return
     say(f"Wrote {count(exported.count, noun)} to {out}.")
     for text in exported.notes:
-        note(text)
-
-
-def _describe(summary: "ImportSummary") -> None:
-    """The problems come first, so that a long list of them cannot push the result off the screen."""
-    for (table, reason), alike in groupby(summary.problems, lambda problem: (problem.table, problem.reason)):
-        places = ", ".join(dict.fromkeys(filter(None, (problem.where for problem in alike))))
-        say(f"Not used: {table}{places and ', '}{places}: {reason}")
-    for taken in summary.tables:
-        kinds = {"new answer": taken.answers, "new suggestion": taken.suggestions}
-        new = " and ".join(count(number, noun) for noun, number in kinds.items() if number)
-        say(f"{taken.table} ({taken.format}): {count(taken.rows, 'row')} placed, {new or 'nothing new'}.")
-    if summary.labels:
-        commonest = Counter(summary.labels).most_common(20)
-        more = len(summary.labels) - len(commonest)
-        listed = ", ".join(f"{name} {rows:,}" for name, rows in commonest)
-        say(f"Classes: {listed}{f' and {more:,} more' if more else ''} ({len(summary.new_classes):,} new).")
-    if any(taken.suggestions for taken in summary.tables):
-        say("Suggestions are a model's guesses. Check them in the page: `earmark label`.")
-    if summary.problems:
-        say(f"{count(len(summary.problems), 'row')} could not be used; see above.")
-    for text in summary.notes:
         note(text)

@@ -3,45 +3,76 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import dropwhile, islice
 from pathlib import Path, PurePosixPath
 
 from earmark.errors import EarmarkError
-from earmark.files import whole_file, whole_folder
+from earmark.files import output_file, whole_folder
 from earmark.formats.event import Event, Problem, RowError, Table
 from earmark.formats.grid import HEADER_WITHIN, Lines
+from earmark.formats.labels import LabelSplitter, means_none
 from earmark.formats.numbers import Numbers
+from earmark.formats.options import TableOptions, column_options
 from earmark.formats.sheet import Row
 from earmark.formats.sidecar import audio_name
 from earmark.formats.source import Source
 from earmark.formats.text import cell, tidy_label
 
 _NO_FREQUENCY = -1.0  # as Audacity writes an open end of a band
-_TIME = re.compile(r"-?[\d.,\uff0e][\d.,\uff0eeE+-]*")
+_SCIENTIFIC_NAME = re.compile(r"^[A-Z][a-z]+ [a-z]+(_|, )(?=.)")  # which BirdNET puts before the common one
+_TIME = re.compile(r"-?[\d.,\uff0e][\d.,:\uff0eeE+-]*")
 
 
 def read(source: Source) -> Table | None:
+    """The labels of a track, each with the band on the line below it, if there is one."""
     table, name = Table(source.path, named_for_audio=True), audio_name(source.path)
     rows = _find_rows(source)
     if rows is None:
         is_empty_track = source.path.suffix.lower() == ".txt" and not source.data.strip()
         return replace(table, events=[Event(name)]) if is_empty_track else None
     numbers = Numbers(lambda: (row[column] for row in rows() for column in (0, 1)))
-    above = None
+    has_durations = _has_durations(source, rows(), numbers)
+    splitter = LabelSplitter({_text(row) for row in rows() if row[0] != "\\"}, source.options, sure=False)
+    table.columns = {"1": "start", "2": "duration" if has_durations else "end", "3": "label"}
+    above = 0  # how many events the label above gave
     for row in rows():
         try:
             if row[0] != "\\":
-                above = None
-                above = _event(name, row, numbers)
-                table.events.append(above)
+                above = 0
+                events = _events(_mark(name, row, numbers, has_durations), row, splitter, source.options)
+                table.events += events
+                above = len(events)
             elif above:
                 low_hz, high_hz = (hz if (hz := numbers.number(row[c])) >= 0 else None for c in (1, 2))
-                table.events[-1] = replace(above, low_hz=low_hz, high_hz=high_hz)
+                table.events[-above:] = [
+                    replace(e, low_hz=low_hz, high_hz=high_hz) for e in table.events[-above:]
+                ]
         except RowError as error:
             table.problems.append(Problem(source.path, row.where, str(error), name))
+    if any(event.is_guess for event in table.events):
+        table.columns["4"] = "score"
     return table
+
+
+def _has_durations(source: Source, rows: Iterable[Row], numbers: Numbers) -> bool:
+    """Audacity never writes an end before its start, but a table of starts and durations looks alike."""
+    for role in ("duration", "end"):
+        if (role, "2") in source.options.chosen:
+            return role == "duration"
+    backwards = []
+    for row in rows:
+        with suppress(RowError):
+            backwards.append(numbers.seconds(row[1]) < numbers.seconds(row[0]))
+    if sum(backwards) > len(backwards) / 10:
+        raise source.refusal(
+            f"it has no header, and {sum(backwards):,} of {len(backwards):,} rows end before they start, "
+            "so its second column may hold durations.",
+            *(column_options([(role, "2")]) for role in ("duration", "end")),
+        )
+    return False
 
 
 def _find_rows(source: Source) -> Callable[[], Iterator[Row]] | None:
@@ -65,12 +96,31 @@ def _rows(lines: Callable[[], Lines], limit: int | None = None) -> Iterator[Row]
     return dropwhile(lambda row: not row[1] and not row[0][:1].isdigit(), rows)
 
 
-def _event(name: str, row: Row, numbers: Numbers) -> Event:
+def _mark(name: str, row: Row, numbers: Numbers, has_durations: bool) -> Event:
     """BirdNET writes tracks too, with its confidence after the label."""
-    event = Event(name, *numbers.span(row[0], row[1]), row.label(2), where=row.where)
-    if _TIME.fullmatch(row[3]) and 0 <= (score := numbers.number(row[3])) <= 1:
-        return replace(event, score=score, confirmed=False)
-    return replace(event, label=tidy_label(" ".join(map(row.__getitem__, range(2, len(row.cells))))))
+    if has_durations:
+        start_s = numbers.seconds(row[0])
+        mark = Event(name, start_s, start_s + numbers.seconds(row[1]), where=row.where)
+    else:
+        mark = Event(name, *numbers.span(row[0], row[1]), where=row.where)
+    return replace(mark, score=numbers.number(row[3]), confirmed=False) if _is_scored(row) else mark
+
+
+def _is_scored(row: Row) -> bool:
+    return bool(_TIME.fullmatch(row[3])) and any(map(str.isdecimal, row[3]))
+
+
+def _text(row: Row) -> str:
+    if _is_scored(row):
+        return _SCIENTIFIC_NAME.sub("", row[2])
+    return " ".join(map(row.__getitem__, range(2, len(row.cells))))
+
+
+def _events(mark: Event, row: Row, splitter: LabelSplitter, options: TableOptions) -> list[Event]:
+    labels = splitter.split(_text(row))
+    if len(labels) == 1 and means_none(labels[0], options):
+        return [Event(mark.file, confirmed=False) if mark.is_guess else replace(mark, none_of_them=True)]
+    return [replace(mark, label=label) for label in labels or [tidy_label(options.label or "")]]
 
 
 def write_tracks(events: Iterable[Event], path: Path) -> int:
@@ -80,7 +130,7 @@ def write_tracks(events: Iterable[Event], path: Path) -> int:
         tracks[event.file] += [event] if event.label else []
     if path.suffix.lower() != ".txt":
         with whole_folder(path) as folder:
-            for file, target in _track_paths(tracks, folder).items():
+            for file, target in track_paths(tracks, folder).items():
                 target.parent.mkdir(parents=True, exist_ok=True)
                 target.write_bytes(_track(tracks[file]))
     elif len(tracks) > 1:
@@ -89,13 +139,13 @@ def write_tracks(events: Iterable[Event], path: Path) -> int:
             f"{len(tracks):,}. Give a folder, such as {path.with_suffix('')}."
         )
     else:
-        with whole_file(path) as draft:
+        with output_file(path) as draft:
             draft.write_bytes(_track(next(iter(tracks.values()), [])))
     return sum(map(len, tracks.values()))
 
 
-def _track_paths(files: Iterable[str], folder: Path) -> dict[str, Path]:
-    """x.txt for x.wav, or x.wav.txt where x.flac would take the same name."""
+def track_paths(files: Iterable[str], folder: Path) -> dict[str, Path]:
+    """Each recording's track: x.txt for x.wav, or x.wav.txt where x.flac would take the same name."""
     below = {
         file: [p for p in PurePosixPath(file).parts if p.strip("./") and p[-1] != ":"] or ["_"]
         for file in files

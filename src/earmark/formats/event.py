@@ -1,5 +1,6 @@
-"""The one record that every table is read into and written from."""
+"""The one record that every table is read into and written from, and what else reading a table gives."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -31,9 +32,12 @@ class Event:
     rate_hz: int | None = None  # the recording's sample rate, which bounds a band
     absent: tuple[str, ...] = ()  # classes that a person did not hear in this stretch
     unsure: tuple[str, ...] = ()
+    none_of_them: bool = False  # a person heard none of the classes in this stretch
     person: str | None = None
     fold: str | None = None
     group: str | None = None
+    other_names: tuple[str, ...] = field(default=(), repr=False)  # the file may have; "*" ends a prefix
+    next_file: str | None = field(default=None, repr=False)  # where it goes on, if it outlasts its own
     where: str = field(default="", compare=False, repr=False)  # in its table, such as "line 7"
 
     @property
@@ -41,10 +45,15 @@ class Event:
         """Every class that it speaks of."""
         return (*([self.label] if self.label else ()), *self.absent, *self.unsure)
 
+    @property
+    def is_guess(self) -> bool:
+        """Whether it comes from a model, and no person has checked it."""
+        return self.confirmed is False
+
 
 @dataclass(frozen=True, slots=True)
 class Problem:
-    """A row that could not be used."""
+    """A row that could not be used, and the recording that it names, if any."""
 
     table: Path
     where: str
@@ -57,18 +66,31 @@ class Problem:
 
 @dataclass
 class Table:
-    """What was read from one table."""
+    """What was read from one table, and how."""
 
     path: Path
     format: str = ""  # empty for a file, in a folder of tables, that is not one
     events: list[Event] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     named_for_audio: bool = False  # it has no file column, so its own name points at the recording
-    silent_files: bool = False  # a row with only a file name says that the file holds no events
+    encoding: str | None = None  # None for a workbook or a folder
+    columns: dict[str, str] = field(default_factory=dict)  # the role of each column that was used
+    passed_over: list[str] = field(default_factory=list)  # every other column
+    unknown: dict[str, set[str]] = field(default_factory=dict)  # the words in those whose meaning is unknown
 
 
-class NotATable(EarmarkError):
-    """The file is in none of the formats."""
+class TableRefused(EarmarkError):
+    """A table cannot be read for certain. Each of `choices` is a list of options that would settle it."""
+
+    def __init__(self, path: Path, reason: str, choices: Sequence[Sequence[str]] = ()) -> None:
+        self.path, self.reason, self.choices = path, reason, choices
+        self.cause = f"Cannot read {path}: {reason}"
+        advice = ", or ".join(" ".join(options) for options in choices)
+        super().__init__(f"{self.cause} Add {advice}." if advice else self.cause)
+
+
+class NotATable(TableRefused):
+    """The file holds no labels in any of the formats. In a folder of tables, it is listed and left."""
 
 
 class RowError(Exception):

@@ -1,15 +1,20 @@
-"""A folder of folders, each named for the class of the recordings in it."""
+"""A folder of folders, each named for the class of the recordings in it, by BirdNET's conventions."""
 
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from earmark.formats.event import Event, Problem, Table
+from earmark.formats.labels import NOTHING_HEARD, means_none
+from earmark.formats.options import TableOptions
 from earmark.formats.source import Source
-from earmark.formats.text import tidy_label
+from earmark.formats.text import label_key, tidy_label
 
-TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".xlsx", ".xlsm"}
+TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".xlsx", ".xlsm", ".textgrid", ".svl", ".log"}
 _NOT_AUDIO = TABLE_SUFFIXES | {"", ".md", ".pdf", ".png", ".jpg", ".jpeg", ".db", ".ini", ".xml", ".html"}
+_NOT_AUDIO |= {".jsonl", ".onnx", ".npy", ".xls", ".zip"}
+_NONE_OF_THESE = NOTHING_HEARD | {"noise", "other", "background", "silence"}
+_REVIEWED = ("positive", "negative")  # the folders into which BirdNET's review moves a class's clips
 
 
 def files_below(folder: Path) -> Iterator[Path]:
@@ -20,20 +25,56 @@ def files_below(folder: Path) -> Iterator[Path]:
 
 
 def read(source: Source) -> Table | None:
+    """An event for each recording and each class that its folders name."""
     if not source.path.is_dir():
         return None
+    sounds = (path for path in files_below(source.path) if path.suffix.lower() not in _NOT_AUDIO)
+    files = [path.relative_to(source.path).parts for path in sounds]
+    own_class = _own_class(source, {parts[0] for parts in files if len(parts) > 1})
+    folders = [(*own_class, *parts[:-1]) for parts in files]
+    is_review = any(_reviewed_class(above) is not None for above in folders)
     table = Table(source.path)
-    for path in files_below(source.path):
-        if path.suffix.lower() in _NOT_AUDIO:
-            continue
-        below = path.relative_to(source.path)
-        file = below.as_posix()
-        if len(below.parts) == 1:
+    for parts, above in zip(files, folders, strict=True):
+        file = "/".join(parts)
+        if not above:
             table.problems.append(
                 Problem(source.path, file, "it is not in a folder named for a class.", file)
             )
+        elif (at := _reviewed_class(above)) is not None:
+            name = above[at] if above[at + 1].lower() == "positive" else f"-{above[at]}"
+            table.events += _events(file, name, source.options)
+        elif is_review:  # a model put it here, and nobody has heard it yet
+            table.events.append(Event(file, label=tidy_label(above[-1]), confirmed=False, where=file))
         else:
-            table.events.append(Event(file, label=tidy_label(below.parts[0]), where=file))
+            table.events += _events(file, above[0], source.options)
     if not table.events:
         raise source.refusal("it holds no folders of recordings, each named for a class, and no tables.")
     return table
+
+
+def _own_class(source: Source, subfolders: set[str]) -> tuple[str, ...]:
+    """The class of a folder that is for one class: it holds Positive and Negative, or only recordings."""
+    options, keys = source.options, set(map(label_key, subfolders))
+    is_reviewed = keys and keys.issubset(_REVIEWED) and keys.isdisjoint(options.class_keys)
+    if options.label and (is_reviewed or not keys):
+        return (options.label,)
+    return (source.path.resolve().name,) if is_reviewed and not options.exclusive else ()
+
+
+def _reviewed_class(folders: tuple[str, ...]) -> int | None:
+    """Which of these folders holds Positive or Negative, if any does."""
+    return next((at for at, name in enumerate(folders[1:]) if name.lower() in _REVIEWED), None)
+
+
+def _events(file: str, folder: str, options: TableOptions) -> list[Event]:
+    """A folder "owl,fox" holds both, "-owl" holds no owl, and "noise" holds none of the classes."""
+    is_one_class = label_key(folder) in options.class_keys or options.exclusive
+    names = [name for part in ([folder] if is_one_class else folder.split(",")) if (name := tidy_label(part))]
+    negated = [name for name in names if name.startswith("-") and label_key(name) not in options.class_keys]
+    absent = tuple(label for name in negated if (label := tidy_label(name[1:])))
+    present = [
+        name for name in names if name not in negated and not means_none(name, options, _NONE_OF_THESE)
+    ]
+    if present:
+        return [Event(file, label=label, absent=absent, where=file) for label in present]
+    return [Event(file, absent=absent, none_of_them=len(negated) < len(names), where=file)]

@@ -5,9 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from pathlib import Path
 
-from earmark.errors import EarmarkError
 from earmark.formats.text import column_key
 
 MAX_BYTES = 500_000_000
@@ -30,8 +28,3 @@ class Grid:
         """The rows that may be the header, each with its cells as column keys."""
         rows = islice(self.lines(), HEADER_WITHIN)
         return [(number, cells, set(map(column_key, filter(_WORDY, cells)))) for number, cells in rows]
-
-
-def refusal(path: Path, reason: str) -> EarmarkError:
-    """The error for a table that cannot be read at all."""
-    return EarmarkError(f"Cannot read {path}: {reason}")

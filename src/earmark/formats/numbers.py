@@ -28,6 +28,7 @@ class Numbers:
         self._mark: str | None = None
 
     def number(self, text: str) -> float:
+        """A finite number. Raises `RowError` for anything else."""
         if _SIMPLE.fullmatch(text) and self._decimal_mark() != ",":
             return float(text)
         plain = _plain(text)
@@ -47,7 +48,17 @@ class Numbers:
             raise RowError(f"{quoted(text)} is not a number.")
         return value
 
+    def optional(self, text: str) -> float | None:
+        """A score or a measurement, which may be a percentage. A word such as "high" is none."""
+        try:
+            if text.endswith("%"):
+                return self.number(text[:-1]) / 100
+            return self.number(text) if text else None
+        except RowError:
+            return None
+
     def seconds(self, text: str) -> float:
+        """A time in a recording, as a number or as minutes and seconds."""
         if clock := ":" in text and _CLOCK.fullmatch(_plain(text)):
             hours, minutes, seconds = (float(part.replace(",", ".")) for part in clock.groups("0"))
             value = 3600 * hours + 60 * minutes + seconds
@@ -58,6 +69,7 @@ class Numbers:
         return value
 
     def span(self, start: str, end: str) -> tuple[float, float]:
+        """A start and an end that is not before it."""
         start_s, end_s = self.seconds(start), self.seconds(end)
         if end_s < start_s:
             raise RowError(f"it ends at {end_s:g} s, before it starts at {start_s:g} s.")
@@ -78,3 +90,6 @@ def _plain(text: str) -> str:
 def _marks(plain: str) -> str:
     """The decimal marks under which this is a number."""
     return "".join(mark for mark, pattern in _WRITTEN_WITH.items() if pattern.fullmatch(plain))
+
+
+POINT_DECIMALS = Numbers(lambda: ["0.5"])  # for formats that only programs write

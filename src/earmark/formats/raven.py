@@ -1,83 +1,78 @@
-"""Raven selection tables, for one recording or for a sequence of them."""
+"""What Raven's selection tables need beyond their columns' roles: views, and sequences of files."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 
-from earmark.formats import plain
-from earmark.formats.event import Event, Table
-from earmark.formats.sheet import FILE_COLUMNS, Row, Sheet, find_sheets
-from earmark.formats.sidecar import audio_name
-from earmark.formats.source import Source
-from earmark.formats.text import quoted
-
-TIMES = {"begin time", "end time"}
-_NOT_LABELS = {
-    *("", "selection", "view", "channel", "begin file", "end file", "begin path", "end path", "score"),
-    *("begin date", "end date", "begin clock time", "end clock time", "begin date time", "begin hour"),
-    *("confirmed", "confidence", "notes", "note", "comments", "comment", "site", *TIMES, *FILE_COLUMNS),
-}
+from earmark.formats.event import Event, RowError
+from earmark.formats.roles import ColumnRoles
+from earmark.formats.row_events import RowReader
+from earmark.formats.sheet import Row
 
 
-def read(source: Source) -> Table | None:
-    return read_sheets(source, find_sheets(source, TIMES.issubset))
+class SelectionReader:
+    """Gives each selection once, at its time in its own file. Begin Time runs on through a sequence."""
 
-
-def read_sheets(source: Source, sheets: list[Sheet], *labels: str) -> Table | None:
-    table = Table(source.path)
-    for sheet in sheets:
-        selections = _Selections(sheet, labels)
-        sheet.read(table, selections.file, selections.events)
-        table.named_for_audio = selections.file is None
-    if table.named_for_audio and not table.events:
-        table.events.append(Event(audio_name(source.path)))
-    return table if sheets else None
-
-
-class _Selections:
-    def __init__(self, sheet: Sheet, labels: tuple[str, ...]) -> None:
-        self.file = sheet.column("begin path", "begin file", *FILE_COLUMNS)
-        self.begin, self.end = sheet.column("begin time"), sheet.column("end time")
-        self.offset = sheet.column("file offset")
-        self.low, self.high = sheet.column("low freq hz"), sheet.column("high freq hz")
-        self.selection, self.confirmed = sheet.column("selection"), sheet.column("confirmed")
-        self.score = sheet.column("score", "confidence")
-        self.label = _label_column(sheet, labels)
-        self.numbers = sheet.numbers(self.begin, self.end, self.offset, self.low, self.high)
-        self.own_name = audio_name(sheet.source.path)
-        self.seen: set[tuple[object, ...]] = set()
-        in_sequence = sheet.column("begin path", "begin file") is not None
-        if in_sequence and self.offset is None and len({row[self.file] for row in sheet.rows()} - {""}) > 1:
+    def __init__(self, roles: ColumnRoles, reader: RowReader) -> None:
+        sheet = roles.sheet
+        self._reader = reader
+        self._file = roles.index("file")
+        self._offset = None if "start" in roles.chosen else sheet.column("file offset")
+        self._selection = sheet.column("selection")
+        self._last_file = sheet.column("end path", "end file")
+        self._seen: set[tuple[object, ...]] = set()
+        self._has_views = any(column.key == "view" and len(column.values) > 1 for column in roles.passed_over)
+        file = roles.by_role.get("file")
+        in_sequence = file is not None and file.key in ("begin path", "begin file") and len(file.values) > 1
+        if in_sequence and self._offset is None and "start" not in roles.chosen:
             raise sheet.source.refusal(
                 "its selections are in several files, and Begin Time may run on from one to the next. "
                 "Add the measurement File Offset (s) in Raven, and save the table again."
             )
+        self._file_begins = self._find_file_begins(roles) if in_sequence and self._last_file is None else []
 
     def events(self, row: Row) -> Iterator[Event]:
-        file, label = row[self.file] or self.own_name, row.label(self.label)
-        start_s, end_s = self.numbers.span(row[self.begin], row[self.end])
-        if self.offset is not None:
-            offset_s = self.numbers.seconds(row[self.offset])
-            start_s, end_s = offset_s, round(offset_s + end_s - start_s, 6)
-        selection = (row[self.selection] or row.where, file, start_s, end_s, label)
-        if selection in self.seen:  # the same selection in another view
-            return
-        self.seen.add(selection)
-        score, low_hz, high_hz = (
-            plain.score(self.numbers, row[c]) for c in (self.score, self.low, self.high)
-        )
-        confirmed = plain.confirmed(row[self.confirmed])
-        yield Event(
-            file, start_s, end_s, label, score, confirmed, low_hz=low_hz, high_hz=high_hz, where=row.where
-        )
+        """The events of a row, unless it repeats a selection for another view."""
+        for event in self._reader.events(row):
+            if self._has_views:
+                selection = (row[self._selection] or row.where, replace(event, low_hz=None, high_hz=None))
+                if selection in self._seen:
+                    continue
+                self._seen.add(selection)
+            yield self._in_its_file(event, row)
+
+    def _in_its_file(self, event: Event, row: Row) -> Event:
+        if event.start_s is None or event.end_s is None:
+            return event
+        start_s = event.start_s if self._offset is None else self._reader.numbers.seconds(row[self._offset])
+        end_s = event.end_s if start_s == event.start_s else round(start_s + event.end_s - event.start_s, 6)
+        next_file = self._next_file(row, event.start_s, event.end_s)
+        if start_s == event.start_s and next_file is None:
+            return event
+        return replace(event, start_s=start_s, end_s=end_s, next_file=next_file)
+
+    def _next_file(self, row: Row, begin_s: float, end_s: float) -> str | None:
+        """The other file in which a selection ends, by its own column or by where the table's files begin."""
+        if last := row[self._last_file]:
+            folder, name = _split_path(row[self._file])
+            return None if last in (name, folder + name) else last if _split_path(last)[0] else folder + last
+        following = bisect_right(self._file_begins, begin_s + 0.001, key=lambda pair: pair[0])
+        if following < len(self._file_begins) and self._file_begins[following][0] < end_s:
+            return self._file_begins[following][1]
+        return None
+
+    def _find_file_begins(self, roles: ColumnRoles) -> list[tuple[float, str]]:
+        begins: dict[str, float] = {}
+        seconds = self._reader.numbers.seconds
+        for row in roles.sheet.rows() if self._offset is not None else ():
+            if row[self._file] not in begins:
+                with suppress(RowError):
+                    begins[row[self._file]] = seconds(row[roles.index("start")]) - seconds(row[self._offset])
+        return sorted((begin_s, file) for file, begin_s in begins.items())
 
 
-def _label_column(sheet: Sheet, preferred: tuple[str, ...]) -> int | None:
-    """A column with a usual name, or else the only one that is not among Raven's own measurements."""
-    usual = sheet.label_column(*preferred, *plain.LABEL_COLUMNS)
-    if sheet.source.label_column or any(row[usual] for row in sheet.rows()):
-        return usual
-    others = {c for c, key in enumerate(sheet.keys) if key not in _NOT_LABELS and "(" not in sheet.header[c]}
-    filled = {c for row in sheet.rows() for c, cell in enumerate(row.cells) if c in others and cell.strip()}
-    if len(filled) > 1:
-        names = " or ".join(quoted(sheet.header[column]) for column in sorted(filled)[:10])
-        raise sheet.source.refusal(f"its labels may be in {names}. Choose one with --label-column.")
-    return filled.pop() if filled else None
+def _split_path(path: str) -> tuple[str, str]:
+    """The folder with its last slash, of either kind, and the name."""
+    cut = max(path.rfind("/"), path.rfind("\\")) + 1
+    return path[:cut], path[cut:]

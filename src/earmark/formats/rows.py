@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TextIO
 
 from earmark.errors import UsageError
-from earmark.files import StrPath, whole_file
+from earmark.files import StrPath, output_file
 from earmark.formats.text import cell
 from earmark.formats.workbook import Rows, write_workbook
 
@@ -53,7 +53,7 @@ class RowWriter:
 def whole_text(path: StrPath) -> Iterator[TextIO]:
     """A UTF-8 stream that becomes the file at `path` only if the block succeeds."""
     with (
-        whole_file(path) as draft,
+        output_file(path) as draft,
         draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
     ):
         yield file

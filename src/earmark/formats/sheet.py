@@ -7,38 +7,41 @@ from earmark.formats.event import Event, Problem, RowError, Table
 from earmark.formats.grid import Grid
 from earmark.formats.numbers import Numbers
 from earmark.formats.source import Source
-from earmark.formats.text import column_key, quoted, tidy_label, unguard
+from earmark.formats.text import column_key, tidy_label, unguard
+from earmark.formats.vocabulary import FILE_COLUMNS, MISSING
 
-FILE_COLUMNS = (
-    *(
-        "file",
-        "filename",
-        "file name",
-        "audio file",
-        "audio filename",
-        "sound file",
-        "sound files",
-        "in file",
-    ),
-    *("filepath", "file path", "audio path", "path", "recording", "audio", "clip", "fname", "wav"),
-)
+__all__ = ["FILE_COLUMNS", "Row", "Sheet", "find_sheets"]
+
 _OTHER_UNITS = {"ms", "msec", "millis", "milliseconds", "min", "mins", "minutes", "h", "hours", "samples"}
+_UNITS = _OTHER_UNITS | {"", "s", "sec", "secs", "seconds", "hz", "khz", "db"}
 
 
 class Row:
-    """One row's cells. A column that is None, or past the row's end, reads as empty."""
+    """One row's cells. A column that is None, or past the row's end, reads as empty, and so does NA."""
+
+    __slots__ = ("cells", "where")
 
     def __init__(self, cells: list[str], where: str) -> None:
         self.cells, self.where = cells, where
 
     def __getitem__(self, column: int | None) -> str:
-        return "" if column is None or column >= len(self.cells) else unguard(self.cells[column].strip())
+        text = self.as_written(column)
+        return "" if text in MISSING else text
+
+    def as_written(self, column: int | None) -> str:
+        """A cell, even if it is a word for a missing value."""
+        if column is None or column >= len(self.cells):
+            return ""
+        return unguard(self.cells[column].strip())
 
     def label(self, column: int | None) -> str | None:
+        """A cell as the name of a class or a site."""
         return tidy_label(self[column])
 
 
 class Sheet:
+    """The rows of a grid below its header, which is on the line numbered `header_line`."""
+
     def __init__(self, source: Source, grid: Grid, header_line: int, header: list[str]) -> None:
         self.source, self.grid, self.header = source, grid, header
         self.keys = [column_key(name) for name in header]
@@ -51,23 +54,10 @@ class Sheet:
             raise self.source.refusal(f"it has two columns named {name!r}. Rename one.")
         return None if name is None else self.keys.index(name)
 
-    def label_column(self, *names: str) -> int | None:
-        """The column that the user chose, or else the first of these that holds anything."""
-        if chosen := self.source.label_column:
-            if column_key(chosen) not in self.keys:
-                raise self.source.refusal(f"it has no column {chosen!r}, only {self.names()}.")
-            return self.column(column_key(chosen))
-        columns = [self.column(name) for name in names if name in self.keys]
-        filled = (column for column in columns if any(row[column] for row in self.rows()))
-        return next(filled, columns[0]) if columns else None
-
-    def names(self) -> str:
-        return ", ".join(quoted(name) for name in self.header[:30] if name)
-
     def numbers(self, *columns: int | None) -> Numbers:
         """The reader for these columns of seconds."""
         for row in islice(self.rows(), 1):
-            if units := _OTHER_UNITS.intersection(column_key(row[column]) for column in columns):
+            if units := _OTHER_UNITS.intersection(row[column].strip("()[]").lower() for column in columns):
                 raise self.source.refusal(f"its times are in {units.pop()}. Give them in seconds.")
         return Numbers(lambda: (row[column] for row in self.rows() for column in columns))
 
@@ -83,18 +73,25 @@ class Sheet:
     def read(self, table: Table, file: int | None, parse: Callable[[Row], Iterable[Event]]) -> None:
         """Add each row to the table, as events or as a problem."""
         for row in self.rows():
+            if self.is_units(row):
+                continue
+            if row[0].lower() in ("total", "totals"):
+                table.problems.append(Problem(table.path, row.where, "it is a row of totals.", row[0]))
+                continue
             try:
                 if self.grid.separator and "".join(row.cells[len(self.header) :]).strip():
                     raise RowError(
                         "it has more cells than the header. Put quotes round text with a separator."
                     )
-                if row[0].lower() in ("total", "totals"):
-                    raise RowError("it is a row of totals.")
                 if file is not None and not row[file]:
                     raise RowError("it names no file.")
                 table.events += list(parse(row))
             except RowError as error:
                 table.problems.append(Problem(table.path, row.where, str(error), row[file]))
+
+    def is_units(self, row: Row) -> bool:
+        """Whether a row only gives the columns' units, as a second line of header does."""
+        return len(row.cells) > 1 and all(cell.strip(" ()[]").lower() in _UNITS for cell in row.cells)
 
     def _refuse_open_quote(self, number: int, content: str) -> None:
         """A cell may hold line breaks, but one that holds whole rows has swallowed them."""

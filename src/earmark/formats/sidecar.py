@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 _ADDED_TO_NAME = re.compile(
-    r"(\.Table\.\d+)?\.selections$|\.BirdNET\..*$|[._ -](audacity|raven|labels?|annotations?)$", re.IGNORECASE
+    r"(\.Table\.\d+)?\.selections$|\.BirdNET\..*$|[._ -](audacity|raven|labels?|annotations?)$",
+    re.IGNORECASE,
 )
 
 

@@ -2,18 +2,23 @@
 
 import csv
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 
-from earmark.errors import EarmarkError
+from earmark.formats.event import NotATable, TableRefused
 from earmark.formats.excel import worksheets
-from earmark.formats.grid import MAX_BYTES, Grid, Lines, refusal
+from earmark.formats.grid import MAX_BYTES, Grid, Lines
+from earmark.formats.options import TableOptions
 
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 16_384
 SEPARATORS = ",\t;|"
+_ENCODINGS = (  # each further candidate makes the detector wrong more often on a short table
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1250", "cp1251"),
+)
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 
 
@@ -22,46 +27,67 @@ class Source:
     """A file or folder that may be a table."""
 
     path: Path
-    label_column: str | None = None
+    options: TableOptions = field(default_factory=TableOptions)
+    found_in_folder: bool = False  # the user named its folder, which may hold tables of other things
 
-    def refusal(self, reason: str) -> EarmarkError:
-        return refusal(self.path, reason)
+    def refusal(self, reason: str, *choices: Sequence[str]) -> TableRefused:
+        """The error for a table that cannot be read, with any lists of options that would settle it."""
+        return TableRefused(self.path, reason, choices)
 
     @cached_property
     def data(self) -> bytes:
+        """The file's bytes."""
         try:
             if self.path.stat().st_size > MAX_BYTES:
                 raise self.refusal(f"it is over {MAX_BYTES // 10**6} MB. Split it into several tables.")
             with self.path.open("rb") as file:
-                return file.read(MAX_BYTES)
+                return file.read() if self.path.is_file() else file.read(MAX_BYTES)  # a device may not end
         except OSError as error:
             raise self.refusal(f"{error.strerror}. Check its name and its permissions.") from error
 
     @property
     def is_workbook(self) -> bool:
+        """Whether the file is packed as an Excel workbook is."""
         return self.data.startswith(b"PK\x03\x04")
+
+    @cached_property
+    def encoding(self) -> str | None:
+        """The encoding that the user gave, or else the likeliest. None for a workbook, or other bytes."""
+        import chardet
+
+        if self.is_workbook:
+            return None
+        if self.options.encoding:
+            return self.options.encoding
+        found = chardet.detect(
+            self.data, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS, compat_names=False
+        )
+        return found["encoding"]
 
     @cached_property
     def text(self) -> str:
         """The file as text, which is empty for a workbook."""
-        from bs4.dammit import UnicodeDammit
-
-        if self.is_workbook or not self.data:
+        if self.encoding is None:
             return ""
-        text = (
-            UnicodeDammit(self.data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
-        )
+        try:
+            text = self.data.decode(self.encoding).removeprefix("\ufeff")
+        except UnicodeError as error:
+            raise NotATable(
+                self.path, f"it is not text in {self.encoding}. Name its encoding.", [["--encoding", "NAME"]]
+            ) from error
         if max(text.count("\n"), text.count("\r")) > MAX_ROWS and not text.lstrip().startswith("["):
             raise self.refusal(f"it has over {MAX_ROWS:,} rows. Split it into several tables.")
         return text
 
     @cached_property
     def grids(self) -> list[Grid]:
+        """A workbook's sheets, or the text as each of `SEPARATORS` splits it."""
         if self.is_workbook:
             return worksheets(self.path, self.data)
         return [Grid(partial(self._split, separator), separator) for separator in SEPARATORS]
 
     def text_lines(self) -> Iterator[str]:
+        """The lines of the text, with their ends."""
         return (line.group() for line in _LINE.finditer(self.text))
 
     def _split(self, separator: str) -> Lines:

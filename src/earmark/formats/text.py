@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from datetime import datetime
+from functools import lru_cache
 
 # A spreadsheet set to another separator starts a cell after any of these marks.
 _CELL_START = r"(?:^|(?<=[,;\t\r\n]))"
@@ -30,11 +31,18 @@ def unguard(text: str) -> str:
     return _GUARD.sub("", text) if "'" in text else text
 
 
+@lru_cache(maxsize=4096)
 def tidy_label(text: str) -> str | None:
     """A label as it looks: one spelling of each accent, single spaces and nothing invisible."""
     return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split())) or None
 
 
+def label_key(text: str) -> str:
+    """A label without its letter case, for telling whether two are one class."""
+    return (tidy_label(text) or "").casefold()
+
+
+@lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
     """A column's name without its case, punctuation or unit of seconds.
 

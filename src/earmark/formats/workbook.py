@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime
 from typing import Any
 
-from earmark.files import StrPath, whole_file
+from earmark.files import StrPath, output_file
 from earmark.formats.excel import MAX_CELL_LENGTH, MAX_SHEET_ROWS
 from earmark.formats.text import cell
 
@@ -25,7 +25,7 @@ def write_workbook(path: StrPath, sheets: Mapping[str, tuple[Sequence[str], Rows
     """
     import openpyxl
 
-    with whole_file(path) as draft:
+    with output_file(path) as draft:
         book = openpyxl.Workbook(write_only=True)
         try:
             return sum(_add_table(book, title, header, rows) for title, (header, rows) in sheets.items())

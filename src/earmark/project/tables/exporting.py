@@ -10,9 +10,8 @@ from earmark.formats import Event, check_format, write_answers, write_events
 from earmark.project.answers.account import Account
 from earmark.project.core.clip import Clip, Stretch
 from earmark.project.core.workspace import Workspace
+from earmark.project.tables.statements import Band
 from earmark.store import Verdict
-
-Band = tuple[float | None, float | None]  # the lowest and highest frequency, where they were marked
 
 
 class Said(NamedTuple):
@@ -28,6 +27,8 @@ class Said(NamedTuple):
 
 @dataclass
 class Exported:
+    """How much was written, and what the user should know of it."""
+
     count: int = 0  # of rows, or of clips
     notes: list[str] = field(default_factory=list)
 
@@ -38,7 +39,7 @@ def export_labels(workspace: Workspace, account: Account, path: StrPath, *, form
     workspace.guard_output(path)
     exported = Exported()
     answers = standing_answers(workspace, account, exported)
-    events = (event for said in answers for event in _events(said))
+    events = (event for said in answers for event in _events(said, workspace.windowing.channel))
     if format == "csv":
         exported.count = write_answers(events, path)
     else:
@@ -80,7 +81,7 @@ def standing_answers(workspace: Workspace, account: Account, exported: Exported)
     return sorted(answers, key=lambda said: (said.clip.file, said.clip.start_s, said.clip.end_s))
 
 
-def _events(said: Said) -> Iterator[Event]:
+def _events(said: Said, channel: int | None) -> Iterator[Event]:
     clip = said.clip
     for label in said.present or [None]:
         yield Event(
@@ -90,6 +91,7 @@ def _events(said: Said) -> Iterator[Event]:
             path=str(clip.path),
             low_hz=said.band[0],
             high_hz=said.band[1],
+            channel=channel,
             rate_hz=clip.recording.rate_hz,
             absent=said.absent,
             unsure=said.unsure,

@@ -1,119 +1,132 @@
-"""Answered clips as sound files, in a folder for each class, with a table."""
+"""Answered clips, or events, as sound files in a folder for each class, with a table."""
 
-import re
+import math
 import shutil
-import unicodedata
-from collections.abc import Iterable
-from functools import cache, partial
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
-
-import numpy as np
-import soundfile
+from typing import NamedTuple
 
 from earmark import audio
-from earmark.errors import EarmarkError
+from earmark.errors import EarmarkError, UsageError
 from earmark.files import StrPath, whole_folder
-from earmark.formats import write_rows
+from earmark.formats import Event, write_rows
 from earmark.formats.text import join_labels
 from earmark.project.answers.account import Account
 from earmark.project.core.clip import Clip
 from earmark.project.core.workspace import Workspace
+from earmark.project.tables.clip_files import clip_name, distinct_names, write_clip
 from earmark.project.tables.exporting import Exported, Said, standing_answers
 from earmark.store import Recording
 
 TABLE = "labels.csv"
 NO_CLASS = "none"
-_HEADER = ["file", "label", "absent", "unsure", "site", "time", "group", "source", "source_from", "source_to"]
-_BLOCK_S = 60
-_MAX_NAME_BYTES = 80
-_UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^[-=+@. ]|[. ]$')
-_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³]) *(\.|$)", re.IGNORECASE)
+_HEADER = ("file", "label", "absent", "unsure", "site", "time", "group", "source", "source_from", "source_to")
+_EVENT_COLUMNS = ("score", "confirmed", "low_hz", "high_hz")
 
 
-def export_clips(workspace: Workspace, account: Account, folder: StrPath) -> Exported:
-    """Write each clip that holds a class, or is known to hold none, as mono WAV at its own rate."""
-    workspace.guard_output(folder)
-    exported, classes, windowing = Exported(), workspace.class_names, workspace.windowing
-    *class_folders, none_folder = _distinct([*classes, NO_CLASS], taken=[TABLE])
-    folders = dict(zip([*classes, None], [*class_folders, none_folder], strict=True))
+class _Cut(NamedTuple):
+    """A stretch to write, before it is padded, and what the table says of it."""
+
+    clip: Clip
+    present: tuple[str, ...]
+    absent: tuple[str, ...] = ()
+    unsure: tuple[str, ...] = ()
+    more: tuple[object, ...] = ()
+
+
+def export_clips(workspace: Workspace, account: Account, folder: StrPath, *, pad_s: float = 0.0) -> Exported:
+    """Write each answered clip that holds a class, or is known to hold none."""
+    exported, class_count, window_s = Exported(), len(workspace.class_names), workspace.windowing.window_s
 
     def is_empty_clip(said: Said) -> bool:
         """Long stretches that a table left unmarked are not clips."""
         length_s = said.clip.end_s - said.clip.start_s
-        return len(said.absent) == len(classes) and length_s <= 2 * (windowing.window_s or length_s)
+        return len(said.absent) == class_count and length_s <= 2 * (window_s or length_s)
 
-    answers = [
-        said for said in standing_answers(workspace, account, exported) if said.present or is_empty_clip(said)
+    answers = standing_answers(workspace, account, exported)
+    cuts = [_Cut(*said[:4]) for said in answers if said.present or is_empty_clip(said)]
+    if not cuts:
+        raise EarmarkError("There are no clips to write. Answer some first.")
+    return _write_folder(workspace, cuts, folder, pad_s, (), exported)
+
+
+def export_events(
+    workspace: Workspace, events: Iterable[Event], folder: StrPath, *, pad_s: float = 0.0
+) -> Exported:
+    """Write a clip for each event. The table keeps its score, its band and whether a person confirmed it."""
+    cuts = [
+        _Cut(
+            workspace.clip(event.path or event.file, event.start_s or 0.0, event.end_s),
+            (event.label,),
+            more=tuple(getattr(event, name) for name in _EVENT_COLUMNS),
+        )
+        for event in events
+        if event.label
     ]
-    names = _distinct(f"{safe_name(said.clip.path.stem, 60)}_{said.clip.start_s:.3f}" for said in answers)
-    rows, unread, trouble = [], dict[str, None](), cache(_trouble)
+    if not cuts:
+        raise EarmarkError("There are no events, so there are no clips to write.")
+    return _write_folder(workspace, cuts, folder, pad_s, _EVENT_COLUMNS, Exported())
+
+
+def _write_folder(
+    workspace: Workspace,
+    cuts: list[_Cut],
+    folder: StrPath,
+    pad_s: float,
+    more_columns: Sequence[str],
+    exported: Exported,
+) -> Exported:
+    if not 0 <= pad_s < math.inf:
+        raise UsageError(f"The padding is a number of seconds from 0 up, not {pad_s:g}.")
+    workspace.guard_output(folder)
+    labels = list(dict.fromkeys([*workspace.class_names, *(label for cut in cuts for label in cut.present)]))
+    folders = dict(zip([*labels, None], distinct_names([*labels, NO_CLASS], taken=[TABLE]), strict=True))
+    clips = [_padded(cut.clip, pad_s) for cut in cuts]
+    rows: list[Sequence[object]] = []
+    unread: dict[str, None] = {}
+    trouble = cache(_trouble)
     with whole_folder(folder) as draft:
-        for (clip, present, absent, unsure, *_), name in zip(answers, names, strict=True):
-            files = {label: f"{folders[label]}/{name}.wav" for label in present or [None]}
+        for cut, clip, name in zip(cuts, clips, distinct_names(map(clip_name, clips)), strict=True):
+            files = [f"{folders[label]}/{name}.wav" for label in cut.present or [None]]
             try:
                 if reason := trouble(clip.recording):
                     raise audio.AudioError(clip.path, reason)
-                _write(workspace, clip, [draft / file for file in files.values()])
+                _write_copies(workspace, clip, [draft / file for file in files])
             except audio.AudioError as error:
                 unread[f"Clips left out: {error}"] = None
                 continue
-            # The copies of a clip with several classes each list them all.
-            rows += [
-                (
-                    *(file, label, join_labels(absent), join_labels(unsure), clip.site, clip.clock),
-                    *(clip.file, clip.path, clip.start_s, clip.end_s),
-                )
-                for file in files.values()
-                for label in files
-            ]
+            rows += _rows(cut, clip, files, is_padded=pad_s > 0)
             exported.count += 1
         if not rows:
-            raise EarmarkError(f"There are no clips to write. {next(iter(unread), 'Answer some first.')}")
-        write_rows(draft / TABLE, _HEADER, rows)
+            raise EarmarkError(f"There are no clips to write. {next(iter(unread))}")
+        write_rows(draft / TABLE, [*_HEADER, *(("start", "end") if pad_s else ()), *more_columns], rows)
     exported.notes += unread
     return exported
 
 
-def safe_name(text: str, max_bytes: int = _MAX_NAME_BYTES) -> str:
-    """A name for one file or folder that Windows, macOS and Linux all take.
-
-    >>> safe_name("../dog: bark?"), safe_name("aux")
-    ('_._dog_ bark_', '_aux')
-    """
-    short = unicodedata.normalize("NFC", text).encode(errors="replace")[:max_bytes].decode(errors="ignore")
-    name = _UNSAFE.sub("_", short)
-    return f"_{name}" if not name or _DEVICE.match(name) else name
+def _padded(clip: Clip, pad_s: float) -> Clip:
+    end_s = min(clip.end_s + pad_s, clip.recording.duration_s)
+    return Clip(clip.recording, round(max(0.0, clip.start_s - pad_s), 6), round(end_s, 6))
 
 
-def _distinct(texts: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
-    """Safe names that also differ where letter case is ignored."""
-    uses, names = dict.fromkeys(taken, 1), []
-    for name in map(safe_name, texts):
-        base = name
-        while name.casefold() in uses:
-            uses[base.casefold()] += 1
-            name = f"{base}-{uses[base.casefold()]}"
-        uses[name.casefold()] = 1
-        names.append(name)
-    return names
-
-
-def _write(workspace: Workspace, clip: Clip, paths: list[Path]) -> None:
-    read = partial(audio.read, clip.path, channel=workspace.windowing.channel, cache=workspace.cache)
-    starts = np.arange(clip.start_s, clip.end_s, _BLOCK_S).tolist()
+def _write_copies(workspace: Workspace, clip: Clip, paths: list[Path]) -> None:
     for path in paths:
         path.parent.mkdir(exist_ok=True)
-    try:
-        with soundfile.SoundFile(paths[0], "w", clip.recording.rate_hz, 1, "PCM_24") as sound:
-            for start_s in starts:
-                sound.write(read(start_s, min(start_s + _BLOCK_S, clip.end_s))[0])
-    except soundfile.LibsndfileError as error:
-        raise OSError(0, error.error_string) from error
-    except audio.AudioError:
-        paths[0].unlink()
-        raise
+    write_clip(workspace, clip, paths[0])
     for copy in paths[1:]:
         shutil.copyfile(paths[0], copy)
+
+
+def _rows(cut: _Cut, padded: Clip, files: list[str], *, is_padded: bool) -> Iterator[Sequence[object]]:
+    """The copies of a clip with several classes each list them all. Nothing is said of the padding."""
+    within = (cut.clip.start_s - padded.start_s, cut.clip.end_s - padded.start_s) if is_padded else ()
+    for file in files:
+        for label in cut.present or [None]:
+            yield (
+                *(file, label, join_labels(cut.absent), join_labels(cut.unsure), padded.site, padded.clock),
+                *(padded.file, padded.path, padded.start_s, padded.end_s, *within, *cut.more),
+            )
 
 
 def _trouble(recording: Recording) -> str | None:

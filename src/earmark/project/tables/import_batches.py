@@ -1,14 +1,15 @@
-"""Imports in the store: a batch for each table, holding only what the project did not have."""
+"""Imports in the store: a batch for each table, so that a label stands while any table that gave it does."""
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
+from functools import cache
+from itertools import chain
 from pathlib import Path
 
-from earmark.project.answers.log import AnswerLog
-from earmark.project.core.clip import Stretch
-from earmark.project.tables.statements import Statements
-from earmark.store import Answer, Store, Suggestion, Verdict
+from earmark.project.answers.counts import count_answers
+from earmark.project.tables.statements import KeyedVerdicts, TableAnswer
+from earmark.store import Answer, Batch, Store, Suggestion, Verdict
 from earmark.store.classes import name_key
 
 _FIRST_BATCHES = "import_starts"  # in the store's state: the first batch of each import
@@ -24,62 +25,65 @@ class BatchWriter:
         self._store, self._started = store, False
         self._names = {name_key(name): name for name in classes}
         self._ids = {name_key(name): class_id for class_id, name in store.classes.all()}
-        self._suggested = {_key(each) for each in store.answers.suggestions()}
-        batches = {batch.id: batch for batch in store.answers.batches() if not batch.undone}
-        self._digests = {batch.source: batch.digest for batch in batches.values()}
-        self._log = AnswerLog(store)  # its own, as the transaction may be rolled back
-        self._said_before: dict[Path, dict[Stretch, dict[int, Verdict]]] = defaultdict(
-            lambda: defaultdict(dict)
-        )
-        for statement in self._log.read().statements:
-            if (answer := statement.answer).batch_id in batches:
-                self._said_before[batches[answer.batch_id].source][statement.stretch].update(answer.verdicts)
+        self._by_id = cache(self._with_ids)
+        self._earlier: dict[Path, list[Batch]] = defaultdict(list)
+        for batch in store.answers.batches():
+            if not batch.undone:
+                self._earlier[batch.source].append(batch)
 
-    def save(self, source: Path, said: Statements, guesses: list[Suggestion]) -> tuple[int, int]:
-        """Give the numbers of new answers and suggestions."""
-        digest = hashlib.sha256(repr((list(said.items()), guesses)).encode()).hexdigest()
-        if self._digests.get(source) == digest:  # even if its classes have been renamed since
+    def save(self, source: Path, said: list[TableAnswer], guesses: list[Suggestion]) -> tuple[int, int]:
+        """Save what this table has not said before. Give the numbers of new answers and suggestions."""
+        digest, earlier = _digest(said, guesses), self._earlier[source]
+        if earlier and earlier[-1].digest == digest:  # even if its classes have been renamed since
             return 0, 0
         self._add_classes(said)
-        answers = self._new_answers(source, said)
-        suggestions = {key: each for each in guesses if (key := _key(each)) not in self._suggested}
-        if answers or suggestions:
-            batch_id = self._store.answers.add_batch(source, digest)
-            self._store.answers.add_many(each._replace(batch_id=batch_id) for each in answers)
-            self._store.answers.add_suggestions(
-                each._replace(batch_id=batch_id) for each in suggestions.values()
-            )
-            self._suggested.update(suggestions)
+        if earlier:
+            said = list(self._new_answers(source, said))
+        log = self._store.answers
+        suggested = {_key(each) for batch in earlier for each in log.suggestions(batch.id)}
+        suggestions = {key: each for each in guesses if (key := _key(each)) not in suggested}
+        if said or suggestions:
+            batch_id = log.add_batch(source, digest)
+            log.add_many(self._as_stored(said, source, batch_id))
+            log.add_suggestions(Suggestion(*each[:5], batch_id) for each in suggestions.values())
             if not self._started:
                 self._started = True
                 self._remember(_FIRST_BATCHES, [batch_id])
-        return len(answers), len(suggestions)
+        return len(said), len(suggestions)
 
-    def _add_classes(self, said: Statements) -> None:
-        if keys := {key for verdicts in said.values() for key in verdicts if key not in self._ids}:
-            names = {key: name for key, name in self._names.items() if key in keys}
+    def _add_classes(self, said: list[TableAnswer]) -> None:
+        keys = {key for verdicts in {each.verdicts for each in said} for key, _ in verdicts}
+        if new_keys := keys - self._ids.keys():
+            names = {key: name for key, name in self._names.items() if key in new_keys}
             ids = self._store.classes.add(list(names.values()))
             self._ids.update(zip(names, ids, strict=True))
             self.new_classes += names.values()
             self._remember(_CLASSES, ids)
 
-    def _new_answers(self, source: Path, said: Statements) -> list[Answer]:
-        """Leave out what is in force, and what this table has said before and a person has overruled."""
-        account = self._log.read()
+    def _new_answers(self, source: Path, said: list[TableAnswer]) -> Iterator[TableAnswer]:
+        """Leave out what an earlier version of the table said, which a person may have overruled since."""
+        before: dict[tuple[object, ...], dict[int, Verdict]] = defaultdict(dict)
+        for batch in self._earlier[source]:
+            for answer in self._store.answers.of_batch(batch.id):
+                before[answer[:3], answer.person, answer.low_hz, answer.high_hz].update(answer.verdicts)
+        dropped = {(mark[0], at) for mark, held in before.items() for at in held if held[at] == "yes"}
+        for each in said:
+            held = before.get((each.stretch, each.person, each.low_hz, each.high_hz), {})
+            dropped.difference_update((each.stretch, at) for at in self._by_id(each.verdicts))
+            if new := tuple(pair for pair in each.verdicts if held.get(self._ids[pair[0]]) != pair[1]):
+                yield each._replace(verdicts=new)
+        if dropped:
+            self.outdated.append(source)
+
+    def _as_stored(self, said: list[TableAnswer], source: Path, batch_id: int) -> Iterator[Answer]:
         reason = f"imported from {source.name.encode(errors='replace').decode()}"
-        answers, before = [], self._said_before[source]
-        dropped = {
-            (stretch, at) for stretch in before for at in before[stretch] if before[stretch][at] == "yes"
-        }
-        for (stretch, person), by_key in said.items():
-            verdicts = {self._ids[key]: verdict for key, verdict in by_key.items()}
-            dropped.difference_update((stretch, at) for at in verdicts)
-            in_force = account.recording(stretch.recording_id).by_stretch.get(stretch, {})
-            held = in_force.items(), before.get(stretch, {}).items()
-            if new := dict(pair for pair in verdicts.items() if not any(pair in each for each in held)):
-                answers.append(Answer(*stretch, new, person, "import", reason))
-        self.outdated += [source] if dropped else []
-        return answers
+        for stretch, person, verdicts, low_hz, high_hz in said:
+            yield Answer(
+                *stretch, self._by_id(verdicts), person, "import", reason, None, batch_id, low_hz, high_hz
+            )
+
+    def _with_ids(self, verdicts: KeyedVerdicts) -> Mapping[int, Verdict]:
+        return {self._ids[key]: verdict for key, verdict in verdicts}
 
     def _remember(self, name: str, ids: list[int]) -> None:
         self._store.state.set(name, self._store.state.get(name, []) + ids)
@@ -90,17 +94,24 @@ def undo_batches(store: Store, paths: Set[Path]) -> list[Path]:
     with store.transaction():
         batches = [batch for batch in store.answers.batches() if not batch.undone]
         if paths:
-            batches = [each for each in batches if not paths.isdisjoint((each.source, *each.source.parents))]
+            is_below = cache(lambda folder: not paths.isdisjoint((folder, *folder.parents)))
+            batches = [each for each in batches if each.source in paths or is_below(each.source.parent)]
         elif batches:
             first = max(start for start in store.state.get(_FIRST_BATCHES) if start <= batches[-1].id)
             batches = [batch for batch in batches if batch.id >= first]
         for batch in batches:
             store.answers.undo_batch(batch.id)
         if batches:
-            account = AnswerLog(store).read()
-            unused = set(store.state.get(_CLASSES, [])) - {class_id for class_id, _ in account.counts}
-            store.classes.set([name for class_id, name in account.classes if class_id not in unused])
+            unused = set(store.state.get(_CLASSES, [])) - {class_id for class_id, _ in count_answers(store)}
+            store.classes.set([name for class_id, name in store.classes.all() if class_id not in unused])
     return list(dict.fromkeys(batch.source for batch in batches))
+
+
+def _digest(said: list[TableAnswer], guesses: list[Suggestion]) -> str:
+    digest = hashlib.sha256()
+    for each in chain(((*answer.stretch, *answer[1:]) for answer in said), map(tuple, guesses)):
+        digest.update(ascii(each).encode())
+    return digest.hexdigest()
 
 
 def _key(suggestion: Suggestion) -> tuple[object, ...]:

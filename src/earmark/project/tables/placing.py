@@ -1,12 +1,31 @@
-"""Tables' rows, each put on a stretch of one of the project's recordings, or refused with a reason."""
+"""Tables' rows, each put on a stretch of one of the project's recordings, or listed with a reason."""
 
-from collections.abc import Iterable, Sequence
-from itertools import chain
-from typing import NamedTuple
+import os
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import PureWindowsPath
+from typing import NamedTuple, Unpack
 
 from earmark.errors import EarmarkError
-from earmark.formats import Event, Known, Matcher, Name, Problem, Table
+from earmark.files import StrPath
+from earmark.formats import (
+    Event,
+    Known,
+    Matcher,
+    Name,
+    Problem,
+    Table,
+    TableKeywords,
+    TableOptions,
+    TableRefused,
+    read_tables,
+)
 from earmark.formats.event import RowError
+from earmark.formats.matching import place_key
+from earmark.formats.options import column_options
 from earmark.formats.text import quoted
 from earmark.project.core.clip import Stretch
 from earmark.project.core.workspace import Workspace
@@ -14,52 +33,54 @@ from earmark.store import Recording
 from earmark.store.classes import MAX_CLASSES, MAX_NAME_LENGTH, name_key
 
 POINT_S = 0.001  # the length that a label of one moment is given
+_OVERRUN_S = 0.01  # a selection may pass the end of its file by this much, from rounding alone
 
 
 class Placed(NamedTuple):
+    """A row on its stretch. `table` is its table's position in `Placement.tables`."""
+
     event: Event
     stretch: Stretch
-    table: int  # its table's position
+    table: int
 
 
-class Placement(NamedTuple):
-    rows: list[Placed]
-    problems: list[Problem]
+@dataclass
+class Placement:
+    """Where the rows went, and which time is not known to be empty because a row did not."""
+
+    tables: list[Table]
     recordings: dict[int, Recording]  # by id
-    flawed: set[int]  # recordings that lost a row, so that their unmarked time is not known to be empty
+    rows: list[Placed] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    flawed: set[int] = field(default_factory=set)  # recordings that may have lost a row, anywhere in them
+    doubtful: list[Placed] = field(default_factory=list)  # stretches for which an unused row may be meant
 
 
-def place(workspace: Workspace, tables: Sequence[Table]) -> Placement:
-    known = [each for each in workspace.store.recordings.all(None) if each.standing != "replaced"]
-    placement = Placement([], [], {each.id: each for each in known}, set())
-    names = [[Name.of(table, event) for event in table.events] for table in tables]
-    lost = [Name.of(table, Event(each.file)) for table in tables for each in table.problems if each.file]
-    matches = _match(workspace, known, chain(*names, lost))
+def place_tables(
+    workspace: Workspace,
+    paths: StrPath | Iterable[StrPath],
+    *,
+    exclusive: bool = False,
+    **keywords: Unpack[TableKeywords],
+) -> Placement:
+    """Read tables, and put each row on its recording, within that recording's length.
+
+    With `exclusive`, or in a project of exclusive classes, no label means "none of these".
+    """
+    options = TableOptions(
+        classes=workspace.class_names, exclusive=exclusive or workspace.exclusive, **keywords
+    )
+    tables = read_tables([paths] if isinstance(paths, str | os.PathLike) else paths, options)
+    recordings = [each for each in workspace.store.recordings.all(None) if each.standing != "replaced"]
+    matcher = Matcher([Known(each.file, str(each.path), each.site) for each in recordings])
+    matches = matcher.match(name for table in tables for name in _names(table))
+    matches |= _skipped(workspace, [name for name, match in matches.items() if isinstance(match, str)])
+    placement = Placement(tables, {each.id: each for each in recordings})
+    channel = workspace.windowing.channel
     for position, table in enumerate(tables):
-        lost += names[position][:1] if table.named_for_audio and table.problems else []
-        placement.problems.extend(table.problems)
-        for event, name in zip(table.events, names[position], strict=True):
-            match = matches[name]
-            try:
-                if isinstance(match, str):
-                    raise RowError(match)
-                placement.rows.append(Placed(event, _stretch(event, known[match]), position))
-            except RowError as error:
-                placement.problems.append(Problem(table.path, event.where, str(error), event.file))
-                lost.append(name)
-    placement.flawed.update(known[match].id for name in lost if isinstance(match := matches[name], int))
+        _refuse_unknown_sites(table, matcher)
+        _TablePlacer(table, position, recordings, matcher, matches, channel, placement).place_rows()
     return placement
-
-
-def _match(workspace: Workspace, known: list[Recording], names: Iterable[Name]) -> dict[Name, int | str]:
-    """A row for a file that indexing skipped is told why it was skipped."""
-    matches = Matcher([Known(each.file, str(each.path), each.site) for each in known]).match(names)
-    skipped = workspace.store.recordings.skipped()
-    unmatched = [name for name, match in matches.items() if isinstance(match, str)]
-    for name, at in Matcher([Known(each.file, str(each.path)) for each in skipped]).match(unmatched).items():
-        if isinstance(at, int):
-            matches[name] = f"{skipped[at].file} was not indexed: {skipped[at].reason}."
-    return matches
 
 
 def class_names(rows: Iterable[Placed]) -> list[str]:
@@ -70,21 +91,164 @@ def class_names(rows: Iterable[Placed]) -> list[str]:
     if len(names) > MAX_CLASSES:
         raise EarmarkError(
             f"The rows hold {len(names):,} labels, and a project has at most {MAX_CLASSES:,} classes. "
-            "If the classes are in another column, name it with --label-column."
+            "If the classes are in another column, name it with --column label=NAME."
         )
     return list(names.values())
 
 
+def _names(table: Table) -> Iterator[Name]:
+    for event in table.events:
+        yield Name.of(table, event)
+        if event.next_file:
+            yield Name.of(table, _continued(event, 0))
+    yield from (Name.of(table, Event(problem.file)) for problem in table.problems if problem.file)
+
+
+def _skipped(workspace: Workspace, names: list[Name]) -> dict[Name, str]:
+    """For each name of a file that indexing skipped, why it was skipped."""
+    skipped = workspace.store.recordings.skipped() if names else []
+    matches = Matcher([Known(each.file, str(each.path)) for each in skipped]).match(names if skipped else ())
+    return {
+        name: f"{skipped[at].file} was not indexed: {skipped[at].reason}."
+        for name, at in matches.items()
+        if isinstance(at, int)
+    }
+
+
+def _continued(event: Event, length_s: float) -> Event:
+    """The part of a selection that lies in the next file."""
+    return replace(event, file=event.next_file or "", path=None, start_s=0.0, end_s=length_s, next_file=None)
+
+
+def _refuse_unknown_sites(table: Table, matcher: Matcher) -> None:
+    """A column that holds the project's sites, under any name, may decide which recording a row means."""
+    if len(matcher.sites) < 2 or not table.unknown:
+        return
+    if all(PureWindowsPath(file).name != file for file in {event.file for event in table.events}):
+        return
+    for name, values in table.unknown.items():
+        is_words = not all(value.isdecimal() for value in values)
+        if is_words and matcher.sites.issuperset(map(place_key, values)):
+            choices = [column_options([(role, name)]) for role in ("site", "ignore")]
+            raise TableRefused(table.path, f"its column {quoted(name)} looks like a site.", choices)
+
+
+@dataclass
+class _TablePlacer:
+    table: Table
+    position: int
+    recordings: Sequence[Recording]  # in the matcher's order
+    matcher: Matcher
+    matches: dict[Name, int | str]
+    channel: int | None
+    placement: Placement
+    named: set[int] = field(default_factory=set)  # the positions of the recordings that the table names
+    may_have_lost_any: bool = False
+
+    def place_rows(self) -> None:
+        strays: dict[Name, list[Event]] = defaultdict(list)
+        self.placement.problems += self.table.problems
+        for event in self.table.events:
+            name = Name.of(self.table, event)
+            match = self.matches[name]
+            if isinstance(match, str):
+                self._list(event, match)
+                strays[name].append(event)
+            else:
+                self.named.add(match)
+                self._place_row(event, self.recordings[match])
+        for file in {problem.file for problem in self.table.problems}:
+            self._flaw(self._meant_by(Name.of(self.table, Event(file))) if file else self.named)
+        if self.may_have_lost_any:
+            self._flaw(self.named)
+        for name, events in strays.items():
+            self._doubt(name, events)
+
+    def _place_row(self, event: Event, recording: Recording) -> None:
+        try:
+            row = Placed(event, _stretch(event, recording), self.position)
+        except RowError as error:
+            self._list(event, str(error))
+            self.placement.flawed.add(recording.id)
+            return
+        if self.channel and event.channel not in (None, self.channel):
+            self._list(
+                event, f"it is on channel {event.channel}, and the project uses channel {self.channel}."
+            )
+            self.placement.doubtful.append(row)
+        elif event.is_guess and not event.label and event.start_s is not None:  # a sound with no name
+            self.placement.doubtful.append(row)
+        else:
+            self.placement.rows.append(row)
+        if event.next_file and (overrun_s := (event.end_s or 0) - recording.duration_s) > _OVERRUN_S:
+            self._place_rest(_continued(event, round(overrun_s, 6)))
+
+    def _place_rest(self, rest: Event) -> None:
+        match = self.matches[Name.of(self.table, rest)]
+        if isinstance(match, str):
+            self._list(rest, f"it runs on into another file, but {match}")
+        elif (rest.end_s or 0) > self.recordings[match].duration_s + _OVERRUN_S:
+            self._list(rest, "it runs through three or more files, so only its first part was taken.")
+            self.may_have_lost_any = True
+            self._flaw([match])
+        else:
+            self._place_row(rest, self.recordings[match])
+
+    def _list(self, event: Event, reason: str) -> None:
+        self.placement.problems.append(Problem(self.table.path, event.where, reason, event.file))
+
+    def _flaw(self, positions: Iterable[int]) -> None:
+        self.placement.flawed.update(self.recordings[at].id for at in positions)
+
+    def _meant_by(self, name: Name) -> Iterable[int]:
+        match = self.matches[name]
+        return [match] if isinstance(match, int) else self.matcher.namesakes(name)
+
+    def _doubt(self, name: Name, events: list[Event]) -> None:
+        """Rows that found no recording may be meant for one of that name, or be misspelt."""
+        namesakes = self.matcher.namesakes(name)
+        if len(namesakes) > 1:
+            self._flaw(namesakes)
+            return
+        candidates = [self.recordings[at] for at in namesakes or self._spelt_like(name.file)]
+        for event in events:
+            for recording in candidates if namesakes or event.start_s is not None else ():
+                start_s = event.start_s or 0.0
+                end_s = (
+                    recording.duration_s if event.end_s is None else min(event.end_s, recording.duration_s)
+                )
+                if start_s <= end_s:
+                    stretch = Stretch.of(recording.id, start_s, end_s)
+                    self.placement.doubtful.append(Placed(event, stretch, self.position))
+
+    def _spelt_like(self, file: str) -> set[int]:
+        """Of this table's recordings, those that come next to a name in order, read from either end."""
+        near: set[int] = set()
+        for step, spellings in self._spellings.items():
+            at = bisect_left(spellings, (_spelling(file)[::step], 0))
+            near.update(recording for _, recording in spellings[max(0, at - 1) : at + 1])
+        return near
+
+    @cached_property
+    def _spellings(self) -> dict[int, list[tuple[str, int]]]:
+        names = [(_spelling(self.recordings[at].file), at) for at in self.named]
+        return {step: sorted((name[::step], at) for name, at in names) for step in (1, -1)}
+
+
+def _spelling(file: str) -> str:
+    return file.replace("\\", "/").rpartition("/")[2].casefold()
+
+
 def _stretch(event: Event, recording: Recording) -> Stretch:
-    for label in event.labels:
+    labels, length_s = event.labels, recording.duration_s
+    for label in labels:
         if len(label) > MAX_NAME_LENGTH:
             raise RowError(f"the label {quoted(label[:40])}... is over {MAX_NAME_LENGTH} characters long.")
-    length_s = recording.duration_s
     if event.start_s is None or event.end_s is None:
         return Stretch.of(recording.id, 0, length_s)
-    if not event.labels:
+    if not (labels or event.none_of_them or event.is_guess):
         raise RowError("it has times but no label. To give all such rows one, use --label.")
     if event.start_s > length_s or event.end_s > event.start_s == length_s:
         raise RowError(f"it starts at {event.start_s:g} s, but {recording.file} lasts {length_s:g} s.")
-    start_s = max(0, min(event.start_s, length_s - POINT_S))
+    start_s = max(0.0, min(event.start_s, length_s - POINT_S))
     return Stretch.of(recording.id, start_s, min(max(event.end_s, start_s + POINT_S), length_s))

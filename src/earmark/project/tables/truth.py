@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from earmark.errors import EarmarkError
 from earmark.files import StrPath
-from earmark.formats import Problem, read_tables
+from earmark.formats import Problem, TableKeywords
 from earmark.learning.pool import Rows
 from earmark.project.core.workspace import Workspace
-from earmark.project.tables.placing import Placed, class_names, place
+from earmark.project.tables.placing import Placed, class_names, place_tables
 from earmark.store.classes import name_key
 
 Flags = NDArray[np.bool_]
@@ -22,6 +23,8 @@ _SLACK_S = 1e-6
 
 @dataclass(frozen=True)
 class Truth:
+    """What a table says of each window that it covers."""
+
     classes: list[str]  # in alphabetical order
     rows: Rows  # of the pool, ascending; the arrays below have an entry for each
     labels: Flags  # rows by classes
@@ -54,14 +57,14 @@ def overlap_labels(start_s: ArrayLike, end_s: ArrayLike, events: ArrayLike) -> t
 
 
 def read_truth(
-    workspace: Workspace, table: StrPath, *, every_recording: bool = False, label_column: str | None = None
+    workspace: Workspace, table: StrPath, *, every_recording: bool = False, **keywords: Unpack[TableKeywords]
 ) -> Truth:
     """The truth for the recordings that a table names, or for `every_recording`. Unmarked time holds nothing.
 
     A table of answers, which says what is absent, speaks only for the stretches that it lists.
     """
-    placement, pool = place(workspace, read_tables([table], label_column=label_column)), workspace.pool
-    stated = [row for row in placement.rows if row.event.confirmed is not False]
+    placement, pool = place_tables(workspace, table, **keywords), workspace.pool
+    stated = [row for row in placement.rows if not row.event.is_guess]
     classes = sorted(class_names(stated))
     by_recording: dict[int, list[Placed]] = defaultdict(list)
     for row in stated:
