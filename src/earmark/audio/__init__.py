@@ -13,7 +13,6 @@ from earmark.audio.probing import (
     has_sound,
     probe,
     probe_opening,
-    read_header,
     whole_fingerprint,
 )
 from earmark.audio.reading import mono, read
@@ -49,7 +48,6 @@ __all__ = [
     "probe_opening",
     "read",
     "read_clock",
-    "read_header",
     "save_seek_table",
     "settle_clocks",
     "sites_of",

@@ -4,6 +4,7 @@ A file holds nothing above half its rate. To a network that empty band is as str
 model taught at one rate would flag all of another, or none of it.
 """
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ import soxr
 
 from earmark.audio.decoder import Samples
 
+_SAME_BAND = 0.02  # a smaller difference is lost in a resampler's roll-off
 _FRAME = 512  # samples in each spectrum from which the noise floor is measured
 _FLOOR_BAND = 0.6, 0.85  # of the file's own band: near its top, but below where codecs and filters cut
 _ROLL_OFF = 0.93, 0.98  # of the file's own band: where the resampler fades it out
@@ -25,7 +27,8 @@ class Band(NamedTuple):
 
     def suits(self, heard_rate_hz: float) -> bool:
         """Whether audio of this rate already holds this band, and no more that the embedder would hear."""
-        return abs(min(heard_rate_hz / 2, self.top_hz) - min(self.taught_hz, self.top_hz)) < 1
+        held_hz, wanted_hz = min(heard_rate_hz / 2, self.top_hz), min(self.taught_hz, self.top_hz)
+        return math.isclose(held_hz, wanted_hz, rel_tol=_SAME_BAND)
 
     def match(self, window: Samples, rate_hz: int, heard_rate_hz: float) -> Samples:
         """A window as a recorder with this band would have made it.

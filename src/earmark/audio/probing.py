@@ -43,7 +43,7 @@ def probe(path: StrPath) -> AudioInfo:
         return _examine(decoder, riff)
 
 
-def probe_opening(path: Path, first_s: float, *, if_longer_s: float) -> AudioInfo | None:
+def probe_opening(path: Path, first_s: float, if_longer_s: float) -> AudioInfo | None:
     """Examine the first seconds of a recording as if they were all of it, which is quick for any file.
 
     Gives None unless the file seems to last more than `if_longer_s`.
@@ -54,13 +54,6 @@ def probe_opening(path: Path, first_s: float, *, if_longer_s: float) -> AudioInf
         decoder.end_at(round(first_s * decoder.rate_hz))
         decoder.claimed_frames = 0
         return _examine(decoder, riff)
-
-
-def read_header(path: Path) -> tuple[HeaderTime | None, float]:
-    """A recording's `header_time` and `expansion`, without a look at its audio."""
-    with open_audio(path) as (decoder, riff):
-        header = _header(decoder, riff)
-        return header.time(), _expansion(header, decoder.rate_hz)
 
 
 def whole_fingerprint(path: StrPath) -> str:

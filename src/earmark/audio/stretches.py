@@ -39,11 +39,17 @@ class AudioStretch:
     windowing: Windowing  # in the file's own seconds
     windows: range
     seek_table: SeekTable | None = None
+    band: Band | None = None  # that its windows are matched to when they are read
 
     @property
     def heard_rate_hz(self) -> float:
         """The file's rate after the change of speed."""
         return self.rate_hz * self.windowing.speed
+
+    @property
+    def is_matched(self) -> bool:
+        """Whether its windows have to be changed to hold the `band`."""
+        return self.band is not None and not self.band.suits(self.heard_rate_hz)
 
     @property
     def is_last(self) -> bool:
@@ -82,13 +88,8 @@ class AudioStretch:
         """Give the samples, where each window starts in them, and the windows' length."""
         return self.read_at([rate_hz], meter=meter)[rate_hz]
 
-    def read_at(
-        self, rates_hz: Sequence[int], *, band: Band | None = None, meter: Meter | None = None
-    ) -> dict[int, Windows]:
-        """As `read`, at each of several rates, decoding once.
-
-        With a `band`, the windows are matched to it. A `meter` is shown the file's own samples.
-        """
+    def read_at(self, rates_hz: Sequence[int], *, meter: Meter | None = None) -> dict[int, Windows]:
+        """As `read`, at each of several rates, decoding once. A `meter` is shown the file's own samples."""
         channel, speed = self.windowing.channel, self.windowing.speed
         starts_s, ends_s = self.bounds()
         start_s, end_s = float(starts_s[0]), float(ends_s[-1])
@@ -99,20 +100,18 @@ class AudioStretch:
         if len(resampled[0]) / rates_hz[0] * speed < end_s - start_s - _SLACK_S * max(1, speed):
             raise AudioError(self.path, f"it changed while being read, or is damaged after {start_s:.0f} s")
         return {
-            rate_hz: self._cut(samples, rate_hz, starts_s - start_s, band)
+            rate_hz: self._cut(samples, rate_hz, starts_s - start_s)
             for rate_hz, samples in zip(rates_hz, resampled, strict=True)
         }
 
-    def _cut(
-        self, samples: Samples, rate_hz: int, offsets_s: NDArray[np.float64], band: Band | None
-    ) -> Windows:
+    def _cut(self, samples: Samples, rate_hz: int, offsets_s: NDArray[np.float64]) -> Windows:
         speed = self.windowing.speed
         window_s = self.windowing.window_s or max(self.duration_s, DEFAULT_WINDOW_S * speed)
         length = round(window_s / speed * rate_hz)
         if len(samples) < length:
             samples = np.resize(samples, length)  # repeated, never padded with silence
         starts = np.minimum(np.round(offsets_s / speed * rate_hz).astype(np.int64), len(samples) - length)
-        if band and not band.suits(self.heard_rate_hz):
+        if (band := self.band) and self.is_matched:
             windows = [band.match(samples[start:][:length], rate_hz, self.heard_rate_hz) for start in starts]
             return np.concatenate(windows), length * np.arange(len(starts)), length
         return samples, starts, length

@@ -102,6 +102,23 @@ class Skipped(NamedTuple):
     path: Path
 
 
+class SetAside(NamedTuple):
+    """A recording with answers, whose audio is no longer at its path."""
+
+    file: str
+    cause: str  # "replaced" or "deleted"
+    answers: int
+    recording_id: int
+
+    def __str__(self) -> str:
+        answers = "its answer is" if self.answers == 1 else f"its {self.answers:,} answers are"
+        cause = "now holds other audio" if self.cause == "replaced" else "is gone"
+        return (
+            f"{self.file} {cause}, so {answers} set aside: still in exported labels, but not teaching. "
+            "Index the original file, under any name, to undo that."
+        )
+
+
 class Totals(NamedTuple):
     """How much has been indexed."""
 
@@ -174,9 +191,6 @@ class Recordings:
     def at(self, path: Path) -> Recording | None:
         return next(iter(self._select("path = ? AND standing = 'current'", _encoded(path))), None)
 
-    def with_fingerprint(self, fingerprint: str) -> list[Recording]:
-        return self._select("fingerprint = ? AND standing != 'example' ORDER BY id", fingerprint)
-
     def with_notes(self) -> list[Recording]:
         return self._select("note NOT NULL AND first_row NOT NULL ORDER BY path")
 
@@ -186,6 +200,28 @@ class Recordings:
 
     def count_matching(self, text: str) -> int:
         return int(self._database.value(f"SELECT count(*) FROM recordings WHERE {_MATCHES}", text))
+
+    def ids(self, standing: Standing) -> set[int]:
+        return {
+            each for (each,) in self._database.rows("SELECT id FROM recordings WHERE standing = ?", standing)
+        }
+
+    def last_id(self) -> int:
+        """0 while there are none."""
+        return int(self._database.value("SELECT coalesce(max(id), 0) FROM recordings"))
+
+    def set_aside(self) -> list[SetAside]:
+        """The replaced and deleted recordings that have answers."""
+        replaced = self.all("replaced")
+        query = """SELECT recording_id, count(*) FROM answers
+            WHERE recording_id IN (SELECT id FROM recordings WHERE standing = 'replaced')
+            AND purpose != 'skip' AND id NOT IN (SELECT answer_id FROM withdrawals) GROUP BY recording_id"""
+        answers = dict(self._database.rows(query)) if replaced else {}
+        return [
+            SetAside(each.file, "replaced" if each.path.exists() else "deleted", answers[each.id], each.id)
+            for each in replaced
+            if each.id in answers
+        ]
 
     def rates(self) -> list[tuple[int, float]]:
         """Each sample rate among the indexed recordings, with its time expansion."""
@@ -214,7 +250,7 @@ class Recordings:
         """Change some fields. For many recordings, call this inside `Store.transaction`."""
         assert set(changes) <= set(_DESCRIPTION)
         if changes.get("standing") == "replaced":
-            changes |= {"first_row": None, "windows": 0}
+            changes |= {"first_row": None, "windows": 0, "indexed_s": None}
         assignments = ", ".join(f"{name} = ?" for name in changes)
         with self._database.transaction():
             values = map(_storable, changes.values())

@@ -19,7 +19,9 @@ class IndexingMethods(ProjectBase):
         paths: StrPath | Iterable[StrPath] = (),
         *,
         sites: StrPath | None = None,
+        encoding: str | None = None,
         forget_missing: bool = False,
+        match_rates: bool = False,
         workers: int | None = None,
         scheduler: str | None = None,
         device: str | None = None,
@@ -28,14 +30,18 @@ class IndexingMethods(ProjectBase):
     ) -> IndexSummary:
         """Embed what is new or changed under `paths`; with none, under the paths that were indexed before.
 
-        `sites` is a table of files with their sites and times. `forget_missing` drops the vectors of
-        recordings whose folder is gone. A run that can be told to `stop` leaves others the processor first.
+        `sites` is a table of files, folders or sites with their sites, times or calibrations, and `encoding`
+        is that table's. `forget_missing` drops the vectors of recordings whose folder is gone. `match_rates`
+        embeds recordings of several sample rates again, for the highest. A run that can be told to `stop`
+        leaves others the processor first.
         """
         return updating.index(
             self._workspace,
             paths,
             sites=sites,
+            encoding=encoding,
             forget_missing=forget_missing,
+            match_rates=match_rates,
             workers=workers,
             scheduler=scheduler,
             device=device,

@@ -17,15 +17,24 @@ _AMPLE = 2_000  # with this many files waiting, the search gives way to other th
 class Backlog:
     """Each file that is new, changed or without vectors, and an error for each that is out of reach."""
 
-    def __init__(self, store: Store, roots: Sequence[Path], identities: Identities) -> None:
+    def __init__(self, store: Store) -> None:
         self.files = self.bytes = 0  # found so far
         self.seen: set[Path] = set()  # these include the files that need nothing
-        self.folders = list({path.parent for path in identities.at})
-        self._store, self._roots, self._identities = store, roots, identities
-        self._waiting = [path for path, known in identities.at.items() if known.first_row is None]
+        self.folders: list[Path] = []
+        self._store = store
         self._queue: queue.SimpleQueue[File | Exception | None] = queue.SimpleQueue()
         self._closed = threading.Event()
-        threading.Thread(target=self._search, name="earmark-search", daemon=True).start()
+
+    def search(self, roots: Sequence[Path], identities: Identities) -> None:
+        """Start to look below `roots`, and at the known recordings that still lack vectors."""
+        self.folders += {path.parent for path in identities.at}
+        waiting = [
+            path
+            for path, known in identities.at.items()
+            if known.first_row is None or known.indexed_s is not None
+        ]
+        arguments = self._paths(roots, waiting), identities
+        threading.Thread(target=self._search, args=arguments, name="earmark-search", daemon=True).start()
 
     def take(self, on_wait: Callable[[], None]) -> Iterator[File | AudioError]:
         while True:
@@ -43,10 +52,10 @@ class Backlog:
     def close(self) -> None:
         self._closed.set()
 
-    def _search(self) -> None:
+    def _search(self, paths: Iterator[Path], identities: Identities) -> None:
         try:
             folders = set(self.folders)
-            for path in self._paths():
+            for path in paths:
                 if self._closed.is_set():
                     return
                 if path in self.seen or (self._store.folder.name in path.parts and self._store.owns(path)):
@@ -55,23 +64,25 @@ class Backlog:
                 if (folder := path.parent) not in folders:
                     folders.add(folder)
                     self.folders.append(folder)
-                self._consider(path)
+                self._consider(path, identities)
                 if len(self.seen) % 50 == 0 and self._queue.qsize() > _AMPLE:
                     self._closed.wait(0.005)
             self._queue.put(None)
         except Exception as error:
             self._queue.put(error)
 
-    def _paths(self) -> Iterator[Path]:
-        yield from audio.find_recordings(self._roots, mixed=True, on_error=self._queue.put)
-        yield from (path for path in self._waiting if path not in self.seen and path.is_file())
+    def _paths(self, roots: Sequence[Path], waiting: Sequence[Path]) -> Iterator[Path]:
+        yield from audio.find_recordings(roots, mixed=True, on_error=self._queue.put)
+        yield from (
+            path for path in waiting if path not in self.seen and path.is_absolute() and path.is_file()
+        )
 
-    def _consider(self, path: Path) -> None:
+    def _consider(self, path: Path, identities: Identities) -> None:
         try:
             file = File.at(path)
-            if self._identities.is_indexed(file):
+            if identities.is_indexed(file):
                 return
-            self._identities.refuse_known_copy(file)
+            identities.copies.refuse(file, identities.at)
         except AudioError as error:
             self._queue.put(error)
         else:

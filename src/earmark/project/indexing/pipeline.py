@@ -5,6 +5,7 @@ Results come in the order of the files, and depend on neither the workers nor th
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -56,7 +57,7 @@ class Piece(NamedTuple):
 
 
 def embed_stretches(
-    batch: list[AudioStretch], patience_s: float, embedder: Embedder, band: Band | None
+    batch: list[AudioStretch], patience_s: float, embedder: Embedder
 ) -> list[Piece | AudioError]:
     """A piece for each stretch. Short ones are read and then embedded together."""
 
@@ -64,7 +65,7 @@ def embed_stretches(
         return 0 if isinstance(heard, AudioError) else heard.stretch.heard_s / _TOGETHER_S
 
     results: list[Piece | AudioError] = []
-    every = (_attempt(stretch, _read, patience_s, embedder, band) for stretch in batch)
+    every = (_attempt(stretch, _read, patience_s, embedder) for stretch in batch)
     for group in _batches(every, cost, first_limit=1):
         sounds = [each.sounds for each in group if isinstance(each, _Heard)]
         vectors = iter(embedder.embed_stretches(sounds))
@@ -140,9 +141,9 @@ class Pipeline:
 
     def embed_stretches(self, stretches: Iterable[AudioStretch]) -> Iterator[Piece]:
         """As `embed`, for recordings that have been cut already."""
-        batches = _stretch_batches(stretches)
+        batches = _stretch_batches(replace(stretch, band=self.band) for stretch in stretches)
         parts: list[Piece] = []
-        for stretch, piece in self._run(batches, embed_stretches, PATIENCE_S, self._embedder, self.band):
+        for stretch, piece in self._run(batches, embed_stretches, PATIENCE_S, self._embedder):
             if isinstance(piece, AudioError):
                 parts = []
                 yield Piece(stretch.path, piece, stretch.share, True)
@@ -234,12 +235,11 @@ def _as_one_window(parts: list[Piece]) -> Piece:
     return Piece(parts[0].path, mean, 1.0, True, fault, Measured.joined([part.measured for part in parts]))
 
 
-def _read(stretch: AudioStretch, patience_s: float, embedder: Embedder, band: Band | None) -> _Heard:
-    is_matched = band is not None and not band.suits(stretch.heard_rate_hz)
-    rates_hz = embedder.rates_for(embedder.rate_hz if is_matched else stretch.heard_rate_hz)
+def _read(stretch: AudioStretch, patience_s: float, embedder: Embedder) -> _Heard:
+    rates_hz = embedder.rates_for(embedder.rate_hz if stretch.is_matched else stretch.heard_rate_hz)
     meter = stretch.meter()
     with deadline(patience_s + stretch.heard_s / 4):
-        return _Heard(stretch, stretch.read_at(rates_hz, band=band, meter=meter), meter)
+        return _Heard(stretch, stretch.read_at(rates_hz, meter=meter), meter)
 
 
 def _measure(stretch: AudioStretch, patience_s: float) -> Measured:

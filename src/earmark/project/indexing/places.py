@@ -1,19 +1,21 @@
 """Where and when each recording was made. The user's own table outranks all that a file says of itself."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path, PurePath
-from typing import TYPE_CHECKING
+from datetime import date
+from pathlib import PurePath
 
 from earmark import audio
-from earmark.audio import AudioInfo
+from earmark.audio import AudioInfo, HeaderTime, Timed
+from earmark.audio.clock import NAME
 from earmark.project.indexing.pipeline import File
 from earmark.store import Recording, Store
 
-if TYPE_CHECKING:
-    from earmark.formats import SiteRow
-
 TABLE, FOLDER, PACKED = "table", "folder", "packed"
-_ULTRASONIC_HZ = 96_000  # nobody records faster than this for what people can hear
+
+_LAST_SETTLED = "last settled recording"
+_KEPT = ("id", "fingerprint", "site", "site_source", "calibration_db")
+_OF_VECTORS = ("first_row", "windows", "faults", "indexed_s")
 
 
 def describe(file: File, info: AudioInfo, known: Recording | None = None) -> Recording:
@@ -30,11 +32,10 @@ def describe(file: File, info: AudioInfo, known: Recording | None = None) -> Rec
         )
     elif known and known.clock_source == TABLE:
         recording = recording._replace(clock=known.clock, clock_source=TABLE)
-    elif info.clock:
-        recording = recording._replace(clock=info.clock.start.isoformat(), clock_source=info.clock.source)
+    else:
+        recording = _at_clock(recording, info.clock)
     if known:
-        kept = ("id", "fingerprint", "site", "site_source", "first_row")
-        recording = recording._replace(**{name: getattr(known, name) for name in kept})
+        recording = recording._replace(**{name: getattr(known, name) for name in _KEPT + _OF_VECTORS})
     return recording._replace(note="; ".join(filter(None, notes)) or None)
 
 
@@ -46,50 +47,73 @@ def at_site(recording: Recording, sites: Mapping[PurePath, str | None]) -> Recor
     return recording._replace(site=site, site_source=site and FOLDER)
 
 
-def with_sites(recordings: Sequence[Recording]) -> list[Recording]:
-    sites = audio.sites_of({recording.path.parent for recording in recordings})
-    return [at_site(recording, sites) for recording in recordings]
+def settled(recordings: Sequence[Recording], *, last_settled: int = 0) -> list[Recording]:
+    """The recordings with their clocks and sites, each judged beside all the others.
+
+    Those whose id is from 1 to `last_settled` keep their sites.
+    """
+    timed = _with_clocks(recordings)
+    dates: dict[PurePath, set[date]] = defaultdict(set)
+    for recording in timed:
+        days = dates[recording.path.parent]
+        if recording.clock:
+            days.add(date.fromisoformat(recording.clock[:10]))
+    sites = audio.sites_of(dates, dates=dates, settled=folder_sites(recordings, last_settled))
+    return [at_site(recording, sites) for recording in timed]
 
 
-def settle_sites(store: Store, recordings: Sequence[Recording]) -> None:
-    """Correct the sites that were named before every folder was known."""
-    changed = [new for old, new in zip(recordings, with_sites(recordings), strict=True) if new != old]
+with_sites = settled
+
+
+def folder_sites(recordings: Iterable[Recording], last_settled: int) -> dict[PurePath, str]:
+    """The sites that folders stood for when indexing last finished, where they still bear the name."""
+    return {
+        recording.path.parent: recording.site
+        for recording in recordings
+        if recording.site and recording.site_source == FOLDER and 0 < recording.id <= last_settled
+        if recording.site in str(recording.path.parent)
+    }
+
+
+def last_settled(store: Store) -> int:
+    """The id of the newest recording that there was when indexing last finished."""
+    return int(store.state.get(_LAST_SETTLED, 0))
+
+
+def settle(store: Store) -> None:
+    """Correct the clocks and sites that were given before every file was known."""
+    recordings, last = store.recordings.all(), last_settled(store)
+    with_corrections = settled(recordings, last_settled=last)
     with store.transaction():
-        for recording in changed:
-            store.recordings.update(recording.id, site=recording.site, site_source=recording.site_source)
+        for old, new in zip(recordings, with_corrections, strict=True):
+            if new != old:
+                store.recordings.save(new)
+        store.state.set(_LAST_SETTLED, max([last, *(recording.id for recording in recordings)]))
 
 
-def apply_site_table(store: Store, table: Path, rows: Sequence["SiteRow"]) -> list[str]:
-    """Give recordings the sites and times in these rows, and say why each other row fits none."""
-    from earmark.formats import Known, Matcher, Name
+def _with_clocks(recordings: Sequence[Recording]) -> list[Recording]:
+    def is_fixed(recording: Recording) -> bool:
+        """Format 1 kept the time from a header, but not enough to tell whether the header was copied."""
+        is_from_unread_header = recording.clock_source not in (None, NAME) and not recording.header_time
+        return recording.clock_source in (TABLE, PACKED) or is_from_unread_header
 
-    recordings = store.recordings.all()
-    matcher = Matcher([Known(each.file, str(each.path), each.site) for each in recordings])
-    names = [Name(table, row.file, site=row.site) for row in rows]
-    found, problems = matcher.match(names), []
-    taken: dict[int, SiteRow] = {}
-    for row, name in zip(rows, names, strict=True):
-        if isinstance(index := found[name], str):
-            problems.append(f"{table}, {row.where}: {index}")
-        elif ((first := taken.setdefault(index, row)).site, first.clock) != (row.site, row.clock):
-            problems.append(f"{table}, {row.where}: it disagrees with {first.where}, which was used.")
-    with store.transaction():
-        for index, row in taken.items():
-            recording = recordings[index]
-            if row.site:
-                store.recordings.update(recording.id, site=row.site, site_source=TABLE)
-            if row.clock and recording.clock_source != PACKED:
-                store.recordings.update(recording.id, clock=row.clock.isoformat(), clock_source=TABLE)
-    return problems
-
-
-def band_warning(rates_hz: Iterable[int], speed: float, top_hz: float) -> str | None:
-    """Say so if recordings reach far above what the embedder hears."""
-    rate_hz = max(rates_hz, default=0)
-    if rate_hz * speed <= _ULTRASONIC_HZ:
-        return None
-    return (
-        f"Some recordings reach {rate_hz / 2000:g} kHz, but the embedder is deaf above "
-        f"{top_hz / speed / 1000:.3g} kHz. For bats and other ultrasound, use --speed "
-        f"{2 * top_hz / rate_hz:.1g}, which slows the sound into its range; times stay real."
+    clocks = audio.settle_clocks(
+        [
+            Timed(
+                each.path,
+                each.duration_s,
+                HeaderTime.from_text(each.header_time) if each.header_time else None,
+            )
+            for each in recordings
+        ]
     )
+    return [
+        recording if is_fixed(recording) else _at_clock(recording, clock)
+        for recording, clock in zip(recordings, clocks, strict=True)
+    ]
+
+
+def _at_clock(recording: Recording, clock: audio.Clock | None) -> Recording:
+    if clock is None:
+        return recording._replace(clock=None, clock_source=None)
+    return recording._replace(clock=clock.start.isoformat(), clock_source=clock.source)

@@ -1,58 +1,68 @@
 """Know a recording by its content, so that answers follow it through moves, copies and replacements."""
 
-import json
+import os
 from collections import defaultdict
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from earmark import audio
 from earmark.audio import AudioError, AudioInfo, blaming
-from earmark.files import whole_file
+from earmark.project.indexing.changes import EXTENDED, has_grown, keeps_vectors, sampled_fingerprint
+from earmark.project.indexing.copies import KnownCopies
 from earmark.project.indexing.pipeline import File, Pipeline
 from earmark.project.indexing.places import describe
 from earmark.store import Recording
 
-# A fingerprint samples a file. Where two files agree in those samples alone, the later one's
-# fingerprint goes on with this mark and a digest of all its audio.
-_WHOLE = "+"
-_ZONE_STEP_NS = 15 * 60 * 10**9
-COPY = "the same audio as"
+_UNFINISHED_SUFFIXES = (".part", ".partial", ".filepart", ".crdownload", ".download", ".tmp")
 
 
 class Identities:
-    """The project's recordings by path and by content, with those that this run is adding."""
+    """The project's recordings by path and by content, with those that this run is adding.
 
-    def __init__(self, recordings: Iterable[Recording], copies_file: Path) -> None:
+    `checksums` gives those of a recording's windows, by its id.
+    """
+
+    def __init__(
+        self,
+        recordings: Iterable[Recording] = (),
+        copies_file: Path | None = None,
+        checksums: Callable[[int], bytes | None] = lambda _: None,
+    ) -> None:
         self.at: dict[Path, Recording] = {}
         self.vacated: list[Path] = []  # where recordings have moved from
         self.retired: list[int] = []  # recordings whose audio has left their path, for the caller to save
+        self.copies = KnownCopies(copies_file)
+        self._checksums = checksums
         self._alike: dict[str, dict[str, Recording]] = defaultdict(dict)
+        self._by_id: dict[int, Recording] = {}
+        self._namesakes: dict[tuple[str, str], list[int]] = defaultdict(list)  # of the stored ones only
         for recording in recordings:
-            self._remember(recording)
-        # Telling a copy from a near twin takes a reading of both, so the verdict is kept.
-        self._copies_file = copies_file
-        self._copies: dict[str, list[str | int]] = {}
-        self._copies_changed = False
-        with suppress(OSError, ValueError):
-            self._copies = json.loads(copies_file.read_bytes())
+            if recording.standing != "example":
+                self._remember(recording)
+                self._namesakes[_final_name(recording.path)].append(recording.id)
 
     def is_indexed(self, file: File) -> bool:
+        """Whether there is nothing to do for this file."""
         known = self.at.get(file.path)
-        return known is not None and known.first_row is not None and known[:3] == file
-
-    def refuse_known_copy(self, file: File) -> None:
-        if verdict := self._copies.get(str(file.path)):
-            original = self.at.get(Path(str(verdict[0])))
-            if original and verdict == _verdict(file, original) and _is_untouched(original):
-                raise _duplicate(file, original)
+        if known is None or known[:3] != file:
+            return False
+        return known.first_row is not None and known.indexed_s is None and known.faults is not None
 
     def identify(self, file: File, info: AudioInfo, pipeline: Pipeline) -> Recording:
         """The recording that a file holds, with a `first_row` if its vectors stand. A copy raises."""
         known, fingerprint = self._same_audio(file, info, pipeline)
+        if known is None:
+            known = self._beginning_of(file, info, pipeline)
+            has_vectors = known is not None and known[:3] == file  # only its opening had been probed
+        else:
+            has_vectors = known.first_row is not None and keeps_vectors(
+                known, self._checksums(known.id), file, info, pipeline
+            )
         recording = describe(file, info, known)._replace(fingerprint=fingerprint)
-        if known and not _keeps_vectors(known, file):
-            recording = recording._replace(first_row=None)
+        if not has_vectors:
+            recording = recording._replace(first_row=None, indexed_s=None)
+        if known and known.fingerprint != fingerprint:
+            del self._alike[sampled_fingerprint(known)][known.fingerprint]
         if known and known.path != file.path:
             self.vacated.append(known.path)
             if self.at.get(known.path) is known:
@@ -69,14 +79,9 @@ class Identities:
             if gone.id:
                 self.retired.append(gone.id)
 
-    def save(self) -> None:
-        if self._copies_changed:
-            with whole_file(self._copies_file) as draft:
-                draft.write_text(json.dumps(self._copies))
-
     def _remember(self, recording: Recording) -> None:
-        if recording.standing != "example":
-            self._alike[recording.fingerprint.partition(_WHOLE)[0]][recording.fingerprint] = recording
+        self._alike[sampled_fingerprint(recording)][recording.fingerprint] = recording
+        self._by_id[recording.id] = recording
         if recording.standing == "current":
             self.at[recording.path] = recording
 
@@ -85,57 +90,71 @@ class Identities:
         alike, here = self._alike.get(info.fingerprint, {}), self.at.get(file.path)
         if here and here[:3] == file and here.fingerprint in alike:
             return here, here.fingerprint
-        known = alike.get(info.fingerprint)
-        if known is None or (len(alike) == 1 and not self._is_elsewhere(known, file, pipeline)):
-            return known, info.fingerprint
+        known = alike.get(info.fingerprint) or next(iter(alike.values()), None)
+        if known is None:
+            return None, info.fingerprint
+        is_elsewhere = self._is_elsewhere(known, file, pipeline)
+        if len(alike) == 1 and not is_elsewhere:
+            return known, known.fingerprint
         with blaming(file.path):
-            if self._is_elsewhere(known, file, pipeline) and known.path.samefile(file.path):
-                raise _duplicate(file, known)
-        whole = _whole(file, pipeline)
-        extended = f"{info.fingerprint}{_WHOLE}{whole}"
+            if is_elsewhere and known.path.samefile(file.path):
+                raise self.copies.add(file, known)
+        if not pipeline.look_at(file, audio.has_sound):
+            return self._same_silence(file, info, pipeline)
+        whole = pipeline.look_at(file, audio.whole_fingerprint)
+        extended = f"{info.fingerprint}{EXTENDED}{whole}"
         known = alike.get(extended, known)
         if not self._is_elsewhere(known, file, pipeline):
             return known, known.fingerprint
-        if known.fingerprint != extended and whole != _whole(File.at(known.path), pipeline):
+        is_twin = known.fingerprint != extended and whole != pipeline.look_at(
+            File.at(known.path), audio.whole_fingerprint
+        )
+        if is_twin:
             return None, extended
-        self._copies[str(file.path)], self._copies_changed = _verdict(file, known), True
-        raise _duplicate(file, known)
+        raise self.copies.add(file, known)
+
+    def _same_silence(self, file: File, info: AudioInfo, pipeline: Pipeline) -> tuple[Recording | None, str]:
+        """A dead recorder writes the same samples into every file, so its files are known by their names."""
+        namesakes = [each for each in self._named_like(file) if sampled_fingerprint(each) == info.fingerprint]
+        moved = [each for each in namesakes if not self._is_elsewhere(each, file, pipeline)]
+        if moved:
+            known = max(
+                moved, key=lambda each: len(os.path.commonprefix([_upward(each.path), _upward(file.path)]))
+            )
+            return known, known.fingerprint
+        return None, f"{info.fingerprint}{EXTENDED}{file.mtime_ns}-{len(self._alike[info.fingerprint])}"
+
+    def _beginning_of(self, file: File, info: AudioInfo, pipeline: Pipeline) -> Recording | None:
+        """The known recording that this file has grown from, if any."""
+        for known in self._named_like(file):
+            is_gone = known.path == file.path or not os.path.lexists(known.path)
+            if is_gone and has_grown(known, self._checksums(known.id), file, info, pipeline):
+                return known
+        return None
+
+    def _named_like(self, file: File) -> Iterator[Recording]:
+        """The stored recordings that had this file's name and folder's name, the newest first."""
+        return (self._by_id[each] for each in reversed(self._namesakes.get(_final_name(file.path), [])))
 
     def _is_elsewhere(self, known: Recording, file: File, pipeline: Pipeline) -> bool:
         """Whether a recording is still at its own path, which is not this file's."""
         if known.standing != "current" or known.path == file.path:
             return False
+        if not known.path.is_absolute():  # it was indexed on another kind of system
+            return False
         try:
             there = File.at(known.path)
+            if known[:3] == there:
+                return True
+            return pipeline.look_at(there, audio.probe).fingerprint == sampled_fingerprint(known)
         except AudioError:
             return False
-        if known[:3] == there:
-            return True
-        ((_, info),) = pipeline.probe([there])
-        return not isinstance(info, AudioError) and known.fingerprint.startswith(info.fingerprint)
 
 
-def _keeps_vectors(known: Recording, file: File) -> bool:
-    """An edit can fall between a fingerprint's samples, so a file that was saved again is embedded again."""
-    if known.size != file.size:
-        return False
-    # On a memory card's file system, every time shifts with the computer's zone.
-    return known.path != file.path or (known.mtime_ns - file.mtime_ns) % _ZONE_STEP_NS == 0
+def _final_name(path: Path) -> tuple[str, str]:
+    """A file's folder's name and its own, less what a program adds while it is still copying it."""
+    return path.parent.name, path.stem if path.suffix.lower() in _UNFINISHED_SUFFIXES else path.name
 
 
-def _whole(file: File, pipeline: Pipeline) -> str:
-    return pipeline.look_at(file, audio.whole_fingerprint)
-
-
-def _is_untouched(recording: Recording) -> bool:
-    with suppress(AudioError):
-        return recording[:3] == File.at(recording.path)
-    return False
-
-
-def _verdict(copy: File, original: Recording) -> list[str | int]:
-    return [str(original.path), original.mtime_ns, original.fingerprint, copy.size, copy.mtime_ns]
-
-
-def _duplicate(copy: File, original: Recording) -> AudioError:
-    return AudioError(copy.path, f"{COPY} {original.path}, which is counted once")
+def _upward(path: Path) -> tuple[str, ...]:
+    return path.parts[::-1]

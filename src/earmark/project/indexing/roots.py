@@ -20,7 +20,7 @@ def roots_to_walk(store: Store, paths: StrPath | Iterable[StrPath]) -> list[Path
     if not (known := store.recordings.roots):
         raise UsageError("There is nothing to index yet. Name a folder of recordings.")
     if roots := [root for root in known if os.path.lexists(root)]:
-        return roots
+        return audio.existing_paths(roots)
     raise EarmarkError(
         f"{known[0]} is not there. Plug its drive in or, if it has moved, run `earmark index NEW_PLACE`."
     )
@@ -90,5 +90,5 @@ def _unfinished(store: Store) -> list[Path]:
 
 
 def _set_unfinished(store: Store, roots: Sequence[Path]) -> None:
-    store.state.set("unfinished_roots", [str(root) for root in roots])
+    store.state.set("unfinished_roots", [root.as_posix() for root in roots])
     store.state.set("indexing_complete", not roots)
