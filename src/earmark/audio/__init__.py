@@ -6,7 +6,6 @@ from earmark.audio.errors import AudioError, blaming
 from earmark.audio.faults import Fault, Faults, Meter, is_dead
 from earmark.audio.finding import existing_paths, find_recordings
 from earmark.audio.headers import Header, HeaderTime, stamp_wav
-from earmark.audio.live import LiveWindows, live_windows
 from earmark.audio.probing import (
     AudioInfo,
     began_as,
@@ -32,7 +31,6 @@ __all__ = [
     "Faults",
     "Header",
     "HeaderTime",
-    "LiveWindows",
     "Meter",
     "Timed",
     "Windowing",
@@ -42,7 +40,6 @@ __all__ = [
     "find_recordings",
     "has_sound",
     "is_dead",
-    "live_windows",
     "mono",
     "probe",
     "probe_opening",

@@ -116,18 +116,19 @@ def _examine(decoder: Decoder, riff: Riff) -> AudioInfo:
         clock=read_clock(path.name, header),
         note=note,
         header_time=header.time(),
-        expansion=_expansion(header, decoder.rate_hz),
+        expansion=expansion_of(decoder, riff),
         is_fingerprint_whole=decoder.is_fingerprint_whole,
         seek_table=decoder.seek_table,
     )
 
 
+def expansion_of(decoder: Decoder, riff: Riff) -> float:
+    """How many times slower than life an open recording is stored."""
+    # A file that has been put back to its real rate may keep its old header.
+    expansion = _header(decoder, riff).expansion()
+    return expansion if expansion * decoder.rate_hz <= _FASTEST_RECORDER_HZ else 1.0
+
+
 def _header(decoder: Decoder, riff: Riff) -> Header:
     guano, wamd, bext = (riff.metadata.get(name, b"") for name in (b"guan", b"wamd", b"bext"))
     return Header(guano.decode(errors="replace"), wamd, decoder.comment, bext)
-
-
-def _expansion(header: Header, rate_hz: int) -> float:
-    """A file that has been put back to its real rate may keep its old header."""
-    expansion = header.expansion()
-    return expansion if expansion * rate_hz <= _FASTEST_RECORDER_HZ else 1.0

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, Unpack
 
 import typer
 
+from earmark.cli.coverage import describe_coverage, length_of_time
 from earmark.cli.options import DEFAULT_PROJECT, JsonOption, ProjectOption, count, note, print_json, say
 from earmark.errors import EarmarkError, UsageError
 
@@ -20,6 +21,16 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
+
+def _channel_number(text: str) -> int:
+    """As `Options` has it, 0 stands for the average."""
+    if text.strip().lower() in ("average", "mean", "mix", "all"):
+        return 0
+    if not text.strip().isdecimal() or not int(text):
+        raise typer.BadParameter(f"give a channel's number, from 1, or the word average, not {text!r}.")
+    return int(text)
+
+
 AudioArgument = Annotated[
     list[Path] | None,
     typer.Argument(
@@ -27,7 +38,12 @@ AudioArgument = Annotated[
     ),
 ]
 EmbedderOption = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The network that listens. [default: the best at hand]")
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="The network that turns sound into vectors: mn04 for most sounds, birdnet+mn04 for birds "
+        "(slower, non-commercial use only). `earmark fetch --list` names them all. [default: mn04]",
+    ),
 ]
 WeightsOption = Annotated[
     list[Path] | None,
@@ -40,13 +56,19 @@ HopOption = Annotated[
     float | None, typer.Option(metavar="S", help="Seconds between windows' starts. [default: the window]")
 ]
 ChannelOption = Annotated[
-    int | None, typer.Option(metavar="N", help="The channel to use, from 1. [default: their average]")
+    int | None,
+    typer.Option(
+        metavar="N|average", parser=_channel_number, help="The channel to use, from 1. [default: average]"
+    ),
 ]
 SpeedOption = Annotated[
     float | None, typer.Option(metavar="FACTOR", help="Change the speed before embedding: 0.1 for bats.")
 ]
 SitesOption = Annotated[
-    Path | None, typer.Option(metavar="TABLE", help="A table of files with their sites or start times.")
+    Path | None,
+    typer.Option(
+        metavar="TABLE", help="A table of files or folders with their sites, start times or calibrations."
+    ),
 ]
 WorkersOption = Annotated[
     int | None, typer.Option(metavar="N", min=1, help="Processes to use. [default: one for each core]")
@@ -68,6 +90,14 @@ def index(
     channel: ChannelOption = None,
     speed: SpeedOption = None,
     sites: SitesOption = None,
+    encoding: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="That table's encoding, such as cp1250. [default: detected]"),
+    ] = None,
+    match_rates: Annotated[
+        bool,
+        typer.Option("--match-rates", help="Embed again, for the highest of the recordings' sample rates."),
+    ] = False,
     forget_missing: Annotated[
         bool, typer.Option("--forget-missing", help="Drop recordings whose folder is gone; keep answers.")
     ] = False,
@@ -92,27 +122,31 @@ def index(
             summary = project.index(
                 audio or [],
                 sites=sites,
+                encoding=encoding,
                 forget_missing=forget_missing,
+                match_rates=match_rates,
                 workers=workers,
                 scheduler=scheduler,
                 device=device,
                 on_progress=show,
             )
-            totals, skipped = project.totals(), project.skipped_files()
+            totals, skipped, coverage = project.totals(), project.skipped_files(), project.coverage()
     except KeyboardInterrupt:
         note("Stopped. Run the command again to carry on from here.")
         raise
     if as_json:
         listed = [{"file": file, "reason": reason} for file, reason, _ in skipped]
-        print_json(asdict(summary) | {"recordings": totals.recordings, "skipped": listed})
+        print_json(asdict(summary) | asdict(coverage) | {"recordings": totals.recordings, "skipped": listed})
     else:
         say(summarise(summary))
         recordings, windows = count(totals.recordings, "recording"), count(totals.windows, "window")
         say(f"The project holds {recordings} and {windows}.")
+        for line in describe_coverage(coverage, _LISTED):
+            say(line)
         if skipped:
             say(f"Skipped {count(len(skipped), 'file')}:")
             list_some([f"  {file}: {reason}" for file, reason, _ in skipped], say, "`earmark status --json`")
-        list_some(summary.warnings[::-1], note, "--json")
+        list_some(summary.warnings, note, "--json")
     if not totals.recordings:
         place = ", ".join(map(str, (audio or [])[:3])) or "the project's folders"
         raise EarmarkError(f"Found no audio that could be read in {place}. Name a folder of recordings.")
@@ -182,7 +216,7 @@ def progress_bar() -> Iterator[Callable[["IndexProgress"], None]]:
 
 
 def summarise(summary: "IndexSummary") -> str:
-    length = f"{summary.hours:,.1f} hours" if summary.hours >= 1 else f"{60 * summary.hours:.1f} minutes"
+    length = length_of_time(3600 * summary.hours)
     sentences = [f"Indexed {count(summary.indexed, 'recording')} ({length})." if summary.indexed else ""]
     if summary.moved:
         sentences.append(f"Found {count(summary.moved, 'recording')} in a new place.")

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -102,7 +103,8 @@ class Skipped(NamedTuple):
     path: Path
 
 
-class SetAside(NamedTuple):
+@dataclass(frozen=True)
+class SetAside:
     """A recording with answers, whose audio is no longer at its path."""
 
     file: str
@@ -117,6 +119,19 @@ class SetAside(NamedTuple):
             f"{self.file} {cause}, so {answers} set aside: still in exported labels, but not teaching. "
             "Index the original file, under any name, to undo that."
         )
+
+
+class RecordingGroup(NamedTuple):
+    """The indexed recordings that share a site, and the sources of their site and clock."""
+
+    site: str | None
+    site_source: str | None
+    clock_source: str | None
+    recordings: int
+    duration_s: float
+    first: str | None  # the earliest clock
+    last: str | None
+    calibrated: int
 
 
 class Totals(NamedTuple):
@@ -193,6 +208,21 @@ class Recordings:
 
     def with_notes(self) -> list[Recording]:
         return self._select("note NOT NULL AND first_row NOT NULL ORDER BY path")
+
+    def with_faults(self) -> list[Recording]:
+        return self._select("faults != '[]' AND first_row NOT NULL ORDER BY path")
+
+    def count_unmeasured(self) -> int:
+        """How many were indexed in format 1, which looked for no faults and read fewer clocks."""
+        query = "SELECT count(*) FROM recordings WHERE faults IS NULL AND first_row NOT NULL"
+        return int(self._database.value(query))
+
+    def groups(self) -> list[RecordingGroup]:
+        """In order of site, with those that have none last."""
+        query = """SELECT site, site_source, clock_source, count(*), total(coalesce(indexed_s, duration_s)),
+            min(clock), max(clock), count(calibration_db) FROM recordings WHERE first_row NOT NULL
+            GROUP BY site, site_source, clock_source ORDER BY site NULLS LAST"""
+        return list(map(RecordingGroup._make, self._database.rows(query)))
 
     def matching(self, text: str, *, limit: int, offset: int = 0) -> list[Recording]:
         """A page of the indexed recordings whose path holds `text`."""

@@ -222,7 +222,7 @@ class VectorWriter:
         self._kept_until = self._next_row
 
     def _save(self, written: _Written) -> int:
-        """Give the recording's id. One that only gains rows is not saved again, which would disturb readers."""
+        """Give the recording's id. Saving one that only gains rows would make readers start again."""
         if self._begun and self._begun[0] == written.first_row:
             return self._begun[1]
         return self._recordings.save(written.recording)

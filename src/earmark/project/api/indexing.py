@@ -7,6 +7,7 @@ from pathlib import Path
 from earmark.files import StrPath
 from earmark.project.api.base import ProjectBase
 from earmark.project.indexing import roots, updating
+from earmark.project.indexing.coverage import Coverage, coverage
 from earmark.project.indexing.run import IndexProgress, IndexSummary
 from earmark.project.results import status
 from earmark.store import Recording, Skipped
@@ -55,7 +56,11 @@ class IndexingMethods(ProjectBase):
 
     def status(self) -> status.Status:
         """What has been indexed, skipped and answered."""
-        return status.status(self._workspace, self._log)
+        return status.status(self._workspace)
+
+    def coverage(self) -> Coverage:
+        """The recordings' sites and start times, where each came from, and their faults."""
+        return coverage(self.store)
 
     @property
     def partial(self) -> bool:

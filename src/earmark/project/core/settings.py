@@ -11,13 +11,14 @@ class Options(TypedDict, total=False):
     """What a user may set. One that is left out keeps its present value.
 
     A `window_s` of None or "file" makes each file one window. For the others, None is as if left out.
+    A `channel` of "average", or 0, goes back to the average of all channels.
     """
 
     embedder: str | None
     weights: WeightFiles
     window_s: float | Literal["file"] | None
     hop_s: float | None
-    channel: int | None
+    channel: int | Literal["average"] | None
     speed: float | None
 
 
@@ -40,7 +41,9 @@ def changed_windowing(present: Windowing | None, options: Options) -> Windowing:
     """`present` with the options applied. A default window lasts two seconds as the embedder hears it."""
     present = present or Windowing()
     speed = present.speed if (given := options.get("speed")) is None else given
-    channel = present.channel if (chosen := options.get("channel")) is None else chosen
+    channel = present.channel
+    if (chosen := options.get("channel")) is not None:
+        channel = None if chosen == "average" or chosen == 0 else chosen
     window, hop_s = options.get("window_s", present.window_s), options.get("hop_s")
     window_s = None if window == "file" else window
     if "window_s" not in options and window_s == round(DEFAULT_WINDOW_S * present.speed, 7):

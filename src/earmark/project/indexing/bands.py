@@ -21,7 +21,7 @@ class BandKeeper:
     def __init__(self, workspace: Workspace) -> None:
         self.band = project_band(workspace)
         self._workspace, self._store = workspace, workspace.store
-        self._top_hz = workspace.embedder.top_hz
+        self._windowing, self._top_hz = workspace.windowing, workspace.embedder.top_hz
         self._cut_hz = self._ultrasonic_hz = 0.0
         is_first_run = self.band is None or self._store.state.get(_SETTLED) is False
         is_within_reach = all(root.exists() for root in self._store.recordings.roots)
@@ -33,7 +33,7 @@ class BandKeeper:
 
     def admit(self, info: AudioInfo) -> Band:
         """The band to embed a recording with. Raises `BandWidened` if the run has to begin again."""
-        heard_rate_hz = info.rate_hz * self._workspace.windowing.for_file(info.expansion).speed
+        heard_rate_hz = info.rate_hz * self._windowing.for_file(info.expansion).speed
         if heard_rate_hz > _ULTRASONIC_HZ:
             self._ultrasonic_hz = max(self._ultrasonic_hz, info.rate_hz)
         if self.band is None:
@@ -48,9 +48,9 @@ class BandKeeper:
         return self.band
 
     def match_rates(self) -> None:
-        """Drop the vectors, if the recordings' rates differ, so that all are made again for the widest band."""
+        """If the recordings' rates differ, drop the vectors so that all are made for the widest band."""
         self._may_widen = True
-        windowing, band = self._workspace.windowing, self.band
+        windowing, band = self._windowing, self.band
         heard_rates_hz = (
             rate_hz * windowing.for_file(expansion).speed
             for rate_hz, expansion in self._store.recordings.rates()
@@ -64,16 +64,16 @@ class BandKeeper:
 
     def warnings(self) -> list[str]:
         """What the user should know of the sample rates that this run met."""
-        speed, warnings = self._workspace.windowing.speed, []
+        speed, warnings = self._windowing.speed, []
         if self._was_embedded_again:
             warnings.append(
                 "The new recordings have a higher sample rate, so the others were embedded again to match."
             )
         if self.band and self._cut_hz:
             warnings.append(
-                f"The project was taught on sound up to {self.band.taught_hz / speed / 1000:.3g} kHz, so what "
-                "the new recordings hold above that is filtered out. To hear it too, run `earmark index "
-                "--match-rates`, which embeds everything again and keeps every answer."
+                f"The project was taught on sound up to {self.band.taught_hz / speed / 1000:.3g} kHz, so "
+                "what the new recordings hold above that is filtered out. To hear it too, run "
+                "`earmark index --match-rates`, which embeds everything again and keeps every answer."
             )
         if rate_hz := self._ultrasonic_hz:
             warnings.append(

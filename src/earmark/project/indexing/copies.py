@@ -1,4 +1,4 @@
-"""Files that hold the same audio: which of them counts, and a memory of those that were found to be copies."""
+"""Files that hold the same audio: which of them counts, and those known to be copies."""
 
 import json
 import re

@@ -20,7 +20,7 @@ from earmark.workers import open_workers
 def embed(
     paths: StrPath | Iterable[StrPath],
     embedder: str | None = "mn04",
-    weights: StrPath | None = None,
+    weights: embedders.WeightFiles = None,
     window_s: float | None = None,
     *,
     hop_s: float | None = None,

@@ -3,12 +3,13 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from itertools import takewhile
 from pathlib import Path
 
 from earmark import audio
 from earmark.audio import AudioError, AudioInfo, blaming
 from earmark.project.indexing.changes import EXTENDED, has_grown, keeps_vectors, sampled_fingerprint
-from earmark.project.indexing.copies import KnownCopies
+from earmark.project.indexing.copies import KnownCopies, originals_first
 from earmark.project.indexing.pipeline import File, Pipeline
 from earmark.project.indexing.places import describe
 from earmark.store import Recording
@@ -118,9 +119,7 @@ class Identities:
         namesakes = [each for each in self._named_like(file) if sampled_fingerprint(each) == info.fingerprint]
         moved = [each for each in namesakes if not self._is_elsewhere(each, file, pipeline)]
         if moved:
-            known = max(
-                moved, key=lambda each: len(os.path.commonprefix([_upward(each.path), _upward(file.path)]))
-            )
+            known = max(moved, key=lambda each: _shared_ending(each.path, file.path))
             return known, known.fingerprint
         return None, f"{info.fingerprint}{EXTENDED}{file.mtime_ns}-{len(self._alike[info.fingerprint])}"
 
@@ -151,10 +150,30 @@ class Identities:
             return False
 
 
+def distinct(
+    pipeline: Pipeline, files: Iterable[File], known: Iterable[Recording] = ()
+) -> Iterator[tuple[File, AudioInfo | AudioError]]:
+    """As `Pipeline.probe`, but a copy of an earlier file, or of a `known` one that is in place, is an error.
+
+    Originals go before their copies.
+    """
+    identities = Identities(each._replace(id=number, first_row=None) for number, each in enumerate(known, 1))
+    for file, info in pipeline.probe(originals_first(files)):
+        try:
+            if not isinstance(info, AudioError):
+                identities.identify(file, info, pipeline)
+        except AudioError as error:
+            yield file, error
+        else:
+            yield file, info
+
+
 def _final_name(path: Path) -> tuple[str, str]:
     """A file's folder's name and its own, less what a program adds while it is still copying it."""
     return path.parent.name, path.stem if path.suffix.lower() in _UNFINISHED_SUFFIXES else path.name
 
 
-def _upward(path: Path) -> tuple[str, ...]:
-    return path.parts[::-1]
+def _shared_ending(one: Path, other: Path) -> int:
+    """In how many parts, counted from the file's name, two paths agree."""
+    pairs = zip(reversed(one.parts), reversed(other.parts), strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))

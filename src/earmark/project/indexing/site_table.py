@@ -73,7 +73,10 @@ class _RuleBook:
 
     def apply(self, recording: Recording, own_row: "SiteRow | None") -> Recording:
         """The recording as its own row has it, then as its nearest folder's rule, then as its site's."""
-        said = [*([own_row] if own_row else []), *self._for_folder(recording.path.parent)]
+        said: list[SiteRow | SiteRule] = [
+            *([own_row] if own_row else []),
+            *self._for_folder(recording.path.parent),
+        ]
         if site := next((each.site for each in said if each.site), None):
             recording = recording._replace(site=site, site_source=TABLE)
         if recording.site and (rule := self._rules.get(_plain(recording.site))):

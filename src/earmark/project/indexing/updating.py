@@ -50,10 +50,10 @@ def index(
                     workspace, walked, writer, pool, bands, device=device, on_progress=on_progress, stop=stop
                 )
                 summary = run.carry_out(forget_missing=forget_missing)
+        summary.warnings += bands.warnings()
         if sites is not None and not summary.stopped:
             summary.warnings += table_notes + site_table.apply_table(store, Path(sites), site_rows)
     _note_removed(summary, store, held_before)
-    summary.warnings += bands.warnings()
     return summary
 
 
@@ -62,4 +62,4 @@ def _note_removed(summary: IndexSummary, store: Store, held_before: set[int]) ->
     summary.removed = len(removed)
     if removed:
         summary.set_aside = [each for each in store.recordings.set_aside() if each.recording_id in removed]
-        summary.warnings += map(str, summary.set_aside)
+        summary.warnings[:0] = map(str, summary.set_aside)
