@@ -104,9 +104,9 @@ def use(project, folder):
         for clip in islice(audit, answers):
             audit.answer(clip, label in heard(clip))
     project.audit("whistle").choose_threshold(precision=0.5)
-    verification = project.verify("knock")
+    verification = project.verify("motor")
     clip = verification.next_clip()
-    verification.answer(clip, "knock" in heard(clip))
+    verification.answer(clip, bool({"hum", "drone"} & set(heard(clip))))
 
 
 if __name__ == "__main__":
