@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from earmark.cli import detect, index, label, models, results, search, simulate, status, tables
+from earmark.cli import detect, fetch, index, label, models, results, search, simulate, status, tables
 from earmark.cli.options import note, say
 from earmark.errors import EarmarkError, UsageError
 
@@ -15,7 +15,7 @@ app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
 export = typer.Typer(no_args_is_help=True, help="Write out the answers, their clips or the model.")
-for module in (label, index, status, tables, search, detect, results, models, simulate):
+for module in (label, index, fetch, status, tables, search, detect, results, models, simulate):
     app.add_typer(module.commands)
 export.add_typer(tables.exports)
 export.add_typer(models.exports)
