@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 
@@ -6,6 +7,8 @@ import pytest
 import soundfile
 
 from earmark import EarmarkError
+
+pytestmark = pytest.mark.usefixtures("no_processes")
 
 
 def answered(project):
@@ -114,14 +117,98 @@ def test_a_damaged_shard_is_rebuilt(small, vectors):
     assert vectors(small) == before
 
 
-def test_the_users_table_outranks_folders_and_names(small, record, run, tmp_path):
-    record("pond/20240531_223911.wav", 5)
-    record("ridge/20240531_230000.wav", 6)
-    rows = ["file,site,time", "20240531_223911.wav,Mill Pond,2024-06-01 04:00:00", "lost.wav,Fen,"]
-    (tmp_path / "sites.csv").write_text("\n".join(rows))
-    assert "lost.wav" in run("index", "--sites", "sites.csv", "--workers", 1).err
-    small.index((tmp_path / "audio").rename(tmp_path / "moved"), workers=1)
-    assert {each.file: each[7:11] for each in small.store.recordings.all() if each.clock} == {
-        "pond/20240531_223911.wav": ("Mill Pond", "table", "2024-06-01T04:00:00", "table"),
-        "ridge/20240531_230000.wav": ("ridge", "folder", "2024-05-31T23:00:00", "name"),
-    }
+def test_the_user_is_told_how_many_answers_a_replaced_or_deleted_file_sets_aside(
+    small, record, run, tmp_path
+):
+    small.answer(small.clip("pond/a.wav", 2, 4), [])
+    small.answer(small.clip("ridge/a.wav", 0, 2), [])
+    record("pond/a.wav", 7)
+    record("pond/b.wav", 8)
+    (tmp_path / "audio/ridge/a.wav").unlink()
+    outcome = run("index")
+    assert "Set aside 3 recordings" in outcome.out
+    assert "pond/a.wav now holds other audio, so its 2 answers are set aside" in outcome.err
+    assert "ridge/a.wav is gone, so its answer is set aside" in outcome.err
+    assert "pond/a.wav was replaced: 2 answers" in run("status").out
+    record("pond/a.wav", 0)
+    small.index()
+    listed = json.loads(run("status", "--json").out)["set_aside"]
+    assert [(each["file"], each["cause"], each["answers"]) for each in listed] == [
+        ("ridge/a.wav", "deleted", 1)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "unfinished_name", "is_full_size"),
+    [
+        ("x.wav", "x.wav", False),
+        ("x.wav", "x.wav", True),
+        ("x.wav", "x.wav.part", False),
+        ("x.flac", "x.flac", False),
+        ("x.mp3", "x.mp3", False),
+        ("x.ogg", "x.ogg", False),
+    ],
+)
+def test_answers_on_a_file_that_was_still_being_copied_are_kept(
+    new, record, name, unfinished_name, is_full_size
+):
+    path = record(f"pond/{name}", 1, seconds=39)
+    data = path.read_bytes()
+    path.unlink()
+    unfinished = path.with_name(unfinished_name)
+    unfinished.write_bytes(data[: len(data) // 2 + 101].ljust(len(data) * is_full_size, b"\0"))
+    project = new()
+    project.set_classes(["frog"])
+    project.answer(project.clip(unfinished, 2, 4), ["frog"])
+    unfinished.rename(path).write_bytes(data)
+    summary = project.index()
+    assert (summary.indexed, summary.removed, project.status().windows, project.status().faults) == (
+        1,
+        0,
+        20,
+        [],
+    )
+    assert project.answers()[0].clip.recording == project.clip(path).recording
+
+
+def test_a_longer_file_of_other_audio_is_not_taken_for_a_finished_copy(small, record):
+    record("pond/a.wav", 7, seconds=9)
+    assert [each.answers for each in small.index().set_aside] == [1]
+
+
+def test_a_file_that_is_touched_or_retagged_keeps_its_vectors_but_not_one_edited_and_renamed(small, record):
+    before = small.pool.fingerprint
+    os.utime(record("pond/a.wav", 0), (1, 1))
+    record("pond/b.wav", 1, guan=b"Timestamp: 2024-05-31T22:39:11")
+    assert (small.index().indexed, small.pool.fingerprint) == (0, before)
+    assert small.clip("pond/b.wav").clock.hour == 22
+    path = small.clip("pond/a.wav").path
+    with soundfile.SoundFile(path.rename(path.with_name("clean.wav")), "r+") as sound:
+        sound.write(np.zeros(4000))
+    assert (small.index().indexed, answered(small)) == (1, ["pond/clean.wav"])
+
+
+@pytest.mark.parametrize("copy", ["best/owl.wav", "backup/20240531_000000.wav", "all/20240531_000000.wav"])
+def test_an_original_counts_and_not_its_copy_whichever_is_met_first(new, record, copy):
+    os.utime(record("pond/20240531_000000.wav", 1), (1e9, 1e9))
+    record("ridge/20240531_000000.wav", 2)
+    record(copy, 1)
+    project = new()
+    for _ in range(2):
+        assert [site.site for site in project.status().sites] == ["pond", "ridge"]
+        assert list(skipped(project)) == [copy]
+        assert project.index().indexed == 0
+
+
+def test_there_is_a_way_back_from_one_channel_to_the_average(new, record, run):
+    record("a.wav", 0, samples=np.random.default_rng(0).normal(0, 0.1, (16_000, 2)))
+    project = new()
+    average = project.pool.take(np.array([0]))
+    assert run("index", "--channel", 2).status == 0
+    assert "channel 2" in run("status").out
+    assert run("index", "--channel", "left").status == 2
+    assert run("index", "--channel", "average").status == 0
+    np.testing.assert_array_equal(project.pool.take(np.array([0])), average)
+    assert project.configure(channel=1)
+    assert project.configure(channel="average")
+    assert project.windowing.channel is None
