@@ -1,9 +1,17 @@
-"""Seconds from starting `earmark label` to its first clip, drawn in a browser that is already open."""
+"""Seconds from starting `earmark label` to its first clip, drawn in a browser that is already open.
 
+python -m benchmarks.first_clip              # every part
+python -m benchmarks.first_clip long flat    # one long recording: new, and already indexed
+"""
+
+import argparse
+import io
 import shutil
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
+import av
 import numpy as np
 import soundfile
 from playwright.sync_api import Browser
@@ -12,8 +20,11 @@ import earmark
 from benchmarks import data, large_pools
 from benchmarks.browser import chromium, running
 from benchmarks.measure import show
+from earmark.files import whole_file
+from earmark.store import Recording
 
 FILES = 100_000
+MP3_RATE_HZ = 44_100
 
 
 def many_files() -> Path:
@@ -28,6 +39,41 @@ def many_files() -> Path:
     return folder
 
 
+def long_recording(hours: int, kind: str) -> Path:
+    """An hour of the soundscapes again and again, as a "wav" or an "mp3"."""
+    path = data.CACHE / f"long-{hours}h.{kind}"
+    if path.exists():
+        return path
+    hour, rate_hz = soundfile.read(large_pools.hour_of_sound(), dtype="int16")
+    with whole_file(path) as draft:
+        if kind == "wav":
+            with soundfile.SoundFile(draft, "w", rate_hz, 1) as sound:
+                for _ in range(hours):
+                    sound.write(hour)
+        else:  # with no header that gives a length, pieces of MP3 can be joined end to end
+            piece = io.BytesIO()
+            with av.open(piece, "w", "mp3", options={"write_xing": "0", "id3v2_version": "0"}) as output:
+                stream = output.add_stream("libmp3lame", MP3_RATE_HZ, layout="mono")
+                frame = av.AudioFrame.from_ndarray(hour[None, : 600 * rate_hz], "s16", "mono")
+                frame.rate, frame.pts = rate_hz, 0
+                output.mux([*stream.encode(frame), *stream.encode(None)])
+            draft.write_bytes(piece.getvalue() * 6 * hours)
+    return path
+
+
+def one_recording_project(hours: int) -> Path:
+    """The large pools' vectors as those of one recording, whose audio is away."""
+    folder = data.CACHE / f"one-recording-{hours}h"
+    if not earmark.Project.exists(folder):
+        project = earmark.Project.create(folder, embedder="mn04", weights=data.WEIGHTS)
+        with project, project.store.vectors.writer() as writer:
+            for hour in range(hours):
+                writer.append(large_pools.blended(hour))
+            writer.finish(Recording(folder / "away.wav", 0, 0, "0", 3600.0 * hours, 16_000, 1))
+            writer.commit()
+    return folder
+
+
 def first_clip_s(browser: Browser, *arguments: object) -> float:
     with browser.new_page() as page:
         start = time.perf_counter()
@@ -37,21 +83,57 @@ def first_clip_s(browser: Browser, *arguments: object) -> float:
             return time.perf_counter() - start
 
 
-def main() -> None:
-    files, new = many_files(), data.CACHE / "scratch-index"
-    shutil.rmtree(new, ignore_errors=True)
-    large = large_pools.scratch_copy(large_pools.large_project(10_000_000))
+def new_project_s(browser: Browser, audio: Path) -> float:
+    shutil.rmtree(folder := data.CACHE / "scratch-index", ignore_errors=True)
+    return first_clip_s(browser, audio, "-p", folder, *data.embedder_options())
+
+
+def many() -> None:
+    files = many_files()
     with chromium() as browser:
-        took = first_clip_s(browser, files, "-p", new, "--embedder", "mn04", "--weights", data.WEIGHTS)
-        show(f"From label to the first clip, a new folder of {FILES:,} files", f"{took:.1f} s")
-        show(
-            "From label to the first clip, 10 million windows", f"{first_clip_s(browser, '-p', large):.1f} s"
-        )
-        with earmark.Project.open(large) as project:
+        took = new_project_s(browser, files)
+    show(f"From label to the first clip, a new folder of {FILES:,} files", f"{took:.1f} s")
+
+
+def long() -> None:
+    recordings = {(hours, kind): long_recording(hours, kind) for kind in ("wav", "mp3") for hours in (1, 15)}
+    with chromium() as browser:
+        for (hours, kind), path in recordings.items():
+            took = new_project_s(browser, path)
+            show(f"From label to the first clip, one new {hours}-hour {kind.upper()}", f"{took:.1f} s")
+
+
+def flat() -> None:
+    for hours in (15, 60, 240, 960):
+        folder = large_pools.scratch_copy(one_recording_project(hours))
+        start = time.perf_counter()
+        with earmark.Project.open(folder) as project:
+            project.set_classes(["buzz"])
+            project.next_clip()
+        took = time.perf_counter() - start
+        show(f"From opening to the first clip, one indexed recording of {hours} hours", f"{took:.2f} s")
+
+
+def large() -> None:
+    folder = large_pools.scratch_copy(large_pools.large_project(10_000_000))
+    with chromium() as browser:
+        took = first_clip_s(browser, "-p", folder)
+        show("From label to the first clip, 10 million windows", f"{took:.1f} s")
+        with earmark.Project.open(folder) as project:
             for clip in project.pool.clips(range(0, 200_000, 1000)):
                 project.answer(clip, [name for name in large_pools.truth(clip) if name == "buzz"])
-        show("  the same, with 200 answers", f"{first_clip_s(browser, '-p', large):.1f} s")
+        show("  the same, with 200 answers", f"{first_clip_s(browser, '-p', folder):.1f} s")
+
+
+PARTS = {part.__name__: part for part in (many, long, flat, large)}
+
+
+def main(names: Sequence[str] = ()) -> None:
+    for name in names or PARTS:
+        PARTS[name]()
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="|".join(PARTS))
+    main(parser.parse_args().parts)

@@ -10,6 +10,7 @@ from earmark.files import StrPath
 from earmark.formats.dates import DateError, read_dates
 from earmark.formats.event import RowError
 from earmark.formats.numbers import Numbers
+from earmark.formats.options import TableOptions
 from earmark.formats.sheet import FILE_COLUMNS, Row, Sheet, find_sheets
 from earmark.formats.source import Source
 from earmark.formats.text import quoted
@@ -27,7 +28,6 @@ _CALIBRATIONS = (
     *("calibration", "calibration db", "calibration db spl", "cal", "cal db"),
     *("full scale", "full scale db", "full scale spl", "full scale db spl"),
 )
-_MISSING = ("NA", "N/A", "#N/A", "NaN", "nan", "NaT", "NULL", "null", "<NA>")
 _CALIBRATION_DB = (0, 300)
 _HAS_A_DATE = re.compile(
     r"\d[-/.] ?\w+[-/.] ?\d{2}.*[ T_]|\d{4}[-/]|\d{8}|[a-z]{3}.*\d{4}|^\d{5}[.,]", re.IGNORECASE
@@ -53,7 +53,7 @@ def read_sites(
 
     A value that cannot be read for certain refuses the table. `on_note` is told of columns passed over.
     """
-    source = Source(Path(path))
+    source = Source(Path(path), TableOptions(encoding=encoding))
     sheets = find_sheets(source, _is_header)
     if not sheets:
         raise source.refusal(
@@ -85,14 +85,10 @@ def _read(sheet: Sheet, on_note: Callable[[str], None]) -> list[SiteRow]:
         on_note(f"{sheet.source.path}: these columns were passed over: {', '.join(unused[:30])}.")
 
     about = site if file is None and folder is None else None
-    rows = [
-        row
-        for row in sheet.rows()
-        if _value(row, file) or _value(row, folder) or _value(row, about) or _value(row, calibration)
-    ]
+    rows = [row for row in sheet.rows() if row[file] or row[folder] or row[about] or row[calibration]]
     is_utc = time is not None and sheet.keys[time] in _UTC_TIMES
     try:
-        clocks = read_dates([_stamp(_value(row, date), _value(row, time), _value(row, zone)) for row in rows])
+        clocks = read_dates([_stamp(row[date], row[time], row[zone]) for row in rows])
     except DateError as error:
         raise sheet.source.refusal(f"on {rows[error.index].where}, {error}") from error
     if is_utc:
@@ -100,19 +96,15 @@ def _read(sheet: Sheet, on_note: Callable[[str], None]) -> list[SiteRow]:
     calibrations = _calibrations(sheet, rows, calibration)
     return [
         SiteRow(
-            _value(row, file),
-            _value(row, folder),
-            row.label(site) if _value(row, site) else None,
+            row[file],
+            row[folder],
+            row.label(site) if row[site] else None,
             clock,
             db,
             row.where,
         )
         for row, clock, db in zip(rows, clocks, calibrations, strict=True)
     ]
-
-
-def _value(row: Row, column: int | None) -> str:
-    return "" if row[column] in _MISSING else row[column]
 
 
 def _stamp(day: str, time: str, zone: str) -> str:
@@ -125,7 +117,7 @@ def _stamp(day: str, time: str, zone: str) -> str:
 
 
 def _calibrations(sheet: Sheet, rows: list[Row], column: int | None) -> list[float | None]:
-    texts = [re.sub(r"(?i) ?dB( ?SPL)?$", "", _value(row, column)) for row in rows]
+    texts = [re.sub(r"(?i) ?dB( ?SPL)?$", "", row[column]) for row in rows]
     numbers, (lowest, highest) = Numbers(lambda: texts), _CALIBRATION_DB
     values: list[float | None] = []
     for row, text in zip(rows, texts, strict=True):
