@@ -10,7 +10,7 @@ from benchmarks.browser import CHROMIUM, chromium, on_stage, press_answer, wait_
 from earmark.web.server import Server
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
-PATIENCE_MS = 120_000  # a limit for a busy machine, not a measure of speed
+PATIENCE_MS = 15_000  # a limit for a busy machine, not a measure of speed
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -30,6 +30,10 @@ class Site:
 
     def stop(self):
         self.running.close()
+
+    def restart(self):
+        self.stop()
+        self.start()
 
     def client(self):
         def with_token(request):
@@ -74,6 +78,7 @@ class Visitor:
     def __init__(self, page, site, survey):
         self.page, self.site, self.survey = page, site, survey
         self.errors = []
+        self.expected_errors = ["net::ERR"]  # a request that was cut off by a reload or a stopped server
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
 
@@ -84,6 +89,23 @@ class Visitor:
     def press(self, *keys):
         for key in keys:
             self.page.keyboard.press(key)
+
+    def type(self, text):
+        self.page.keyboard.type(text)
+
+    def see(self, text):
+        expect(self.page.get_by_text(text).first).to_be_visible()
+
+    def drag(self, start, end):
+        """Drag on the spectrogram, between points given as shares of it from its top left."""
+        frame = self.page.locator(".plot .picture").bounding_box()
+        points = [
+            (frame["x"] + x * frame["width"], frame["y"] + y * frame["height"]) for x, y in (start, end)
+        ]
+        self.page.mouse.move(*points[0])
+        self.page.mouse.down()
+        self.page.mouse.move(*points[1], steps=3)
+        self.page.mouse.up()
 
     def click(self, name, role="button"):
         self.page.get_by_role(role, name=name, exact=True).first.click()
@@ -103,6 +125,10 @@ class Visitor:
         wait_until_saved(self.page)
         return self.site.project.answers()
 
+    def new_answers(self):
+        """Those given since the fixture taught the project."""
+        return [given for given in self.saved() if given.id > self.before]
+
     def violations(self):
         """What axe-core finds that is serious or worse, in both themes."""
         if not AXE.exists():
@@ -120,10 +146,40 @@ class Visitor:
 
 
 @pytest.fixture
-def visitor(browser, site, survey):
-    """Fails the test if the console showed an error."""
-    with browser.new_context(viewport={"width": 1280, "height": 800}, reduced_motion="reduce") as context:
-        context.set_default_timeout(PATIENCE_MS)
-        visitor = Visitor(context.new_page(), site, survey)
-        yield visitor
-    assert visitor.errors == []
+def visit(browser, survey):
+    """Makes visitors, each in a browser of their own. Fails the test if a console showed an error."""
+    visitors = []
+    with ExitStack() as contexts:
+
+        def visit(site, width=1280):
+            viewport = {"width": width, "height": 800}
+            context = contexts.enter_context(browser.new_context(viewport=viewport, reduced_motion="reduce"))
+            context.set_default_timeout(PATIENCE_MS)
+            visitors.append(Visitor(context.new_page(), site, survey))
+            return visitors[-1]
+
+        yield visit
+    for visitor in visitors:
+        assert [error for error in visitor.errors if not any(map(error.count, visitor.expected_errors))] == []
+
+
+@pytest.fixture
+def visitor(site, visit):
+    return visit(site)
+
+
+@pytest.fixture(scope="session")
+def lessons(indexed_survey, survey):
+    """Clips from the first site alone, with what they hold."""
+    with earmark.Project.open(indexed_survey) as project:
+        clips = project.pool.clips(range(len(project.pool)))
+    marsh = [clip for clip in clips if clip.file.startswith("marsh")]
+    return [(clip, survey.truth(clip)) for clip in marsh if survey.truth(clip) or clip.start_s % 10 == 0]
+
+
+@pytest.fixture
+def taught(visitor, lessons):
+    """A visitor to a project that knows both sounds."""
+    for clip, present in lessons:
+        visitor.before = visitor.site.project.answer(clip, present, person="Ana").id
+    return visitor

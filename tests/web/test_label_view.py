@@ -84,8 +84,9 @@ def test_fifty_classes_are_answered_by_typing(visitor):
         visitor.page.keyboard.type(typed)
         visitor.press("Enter")
     visitor.clip()
+    third = visitor.page.locator(".choices button").nth(2).get_attribute("title")
     visitor.press("0", "3")
-    assert [given.present for given in visitor.saved()] == [["Sea waves"], ["église"], [], ["sound 2"]]
+    assert [given.present for given in visitor.saved()] == [["Sea waves"], ["église"], [], [third]]
     visitor.page.keyboard.type("s")
     assert visitor.violations() == []
 
@@ -112,7 +113,6 @@ def test_a_stopped_server_loses_no_answer_even_across_a_reload(visitor):
     page.unroute_all(behavior="wait")
     page.reload()
     assert [given.clip for given in visitor.saved()] == clips
-    visitor.errors[:] = [error for error in visitor.errors if "net::ERR" not in error]
 
 
 def test_a_missing_recording_is_explained_and_can_be_skipped(visitor):
@@ -124,8 +124,7 @@ def test_a_missing_recording_is_explained_and_can_be_skipped(visitor):
     expect(visitor.page.locator(".fault")).to_contain_text(first.path.name)
     visitor.press("s")
     assert visitor.clip() != first
-    visitor.page.close()  # the clip fetched ahead may yet be refused too
-    visitor.errors[:] = [error for error in visitor.errors if "400" not in error]
+    visitor.expected_errors.append("400")
 
 
 def test_a_shared_page_asks_for_a_name_first(visitor):

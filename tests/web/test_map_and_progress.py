@@ -68,5 +68,5 @@ def test_the_curve_settles_once_answers_teach_nothing_new_and_follows_an_undo(pr
 )
 def test_advice_fits_the_stage_of_the_work(yes, no, changes, action, label):
     tallies = [ClassCount("common", 20, 20, 0), ClassCount("rare", yes, no, 0)]
-    advice = progress.next_step(tallies, [progress.Step(0, 0, changed) for changed in changes])
+    advice = progress.next_step(tallies, [progress.Step(0, 0, changed) for changed in changes], 1000)
     assert (advice.action, advice.label) == (action, label)

@@ -6,21 +6,6 @@ from playwright.sync_api import expect
 from earmark.store.answers import Suggestion
 
 
-@pytest.fixture
-def taught(visitor, survey):
-    """A visitor to a project that knows both sounds, from the first site alone."""
-    project = visitor.site.project
-    for clip in project.pool.clips(range(len(project.pool))):
-        if clip.file.startswith("marsh") and (survey.truth(clip) or clip.start_s % 10 == 0):
-            project.answer(clip, survey.truth(clip), person="Ana")
-    visitor.before = project.answers()[-1].id
-    return visitor
-
-
-def new_answers(visitor):
-    return [given for given in visitor.saved() if given.id > visitor.before]
-
-
 def test_start_edits_classes_lists_skipped_files_and_leads_to_labelling(visitor, tmp_path):
     page, project = visitor.page, visitor.site.project
     project.set_classes([])
@@ -80,7 +65,7 @@ def test_explore_listens_answers_and_labels_a_region(taught):
     taught.press("ArrowRight")
     clip = taught.clip()
     taught.press("0")
-    assert [given.clip for given in new_answers(taught)] == [clip]
+    assert [given.clip for given in taught.new_answers()] == [clip]
     for shown in ("not answered", "marsh", "06:00"):
         taught.press("v")
         expect(page.locator(".legend")).to_contain_text(shown)
@@ -106,7 +91,7 @@ def test_review_filters_and_corrects(taught):
     taught.press("ArrowDown")
     clip = taught.clip()
     taught.press("1")
-    assert [(given.clip, given.present, given.purpose) for given in new_answers(taught)] == [
+    assert [(given.clip, given.present, given.purpose) for given in taught.new_answers()] == [
         (clip, ["whistle"], "review")
     ]
     assert project.status().classes[1].yes == 3
@@ -129,7 +114,7 @@ def test_a_missed_stretch_is_marked_on_the_timeline(taught):
     page.mouse.move(box["x"] + box["width"] * 0.40, box["y"] + 50, steps=3)
     page.mouse.up()
     taught.press("2")
-    (given,) = new_answers(taught)
+    (given,) = taught.new_answers()
     assert (given.clip.file, given.verdicts) == ("yard/20260501_060000.wav", {"knock": "yes"})
     assert (given.clip.start_s, given.clip.end_s) == pytest.approx((5, 8), abs=0.05)
     expect(page.locator(".lane i.confirmed")).to_have_count(1)
@@ -146,7 +131,7 @@ def test_a_second_person_overlaps_and_progress_shows_agreement(taught):
     page.get_by_role("button", name="Your name: Ben").wait_for()
     taught.press("Shift+L")
     taught.answer(3)
-    assert [given.person for given in new_answers(taught)] == ["Ben"] * 3
+    assert [given.person for given in taught.new_answers()] == ["Ben"] * 3
     taught.press("Shift+P")
     expect(page.get_by_role("row", name=re.compile("whistle 3 of 3"))).to_be_visible()
     expect(page.locator(".steps")).to_be_visible()
@@ -158,7 +143,7 @@ def test_the_audit_is_blind_and_gives_intervals(taught):
     taught.open("audit")
     taught.click("Start the audit", "link")
     taught.answer(12, ["whistle"])
-    assert {given.purpose for given in new_answers(taught)} == {"audit"}
+    assert {given.purpose for given in taught.new_answers()} == {"audit"}
     assert "%" not in page.locator("main").inner_text()
     taught.click("See the estimates", "link")
     expect(page.get_by_text("From 12 blind answers")).to_be_visible()
@@ -239,4 +224,4 @@ def test_names_show_as_typed_in_every_view(visitor, survey):
             page.locator("bdi", has_text=text).first.wait_for()
         assert set(texts) <= set(page.locator("bdi").all_inner_texts())
         assert page.locator("main img, main b:not(.steps b)").count() == 0
-    visitor.errors[:] = [error for error in visitor.errors if "400" not in error]  # no file has that name
+    visitor.expected_errors.append("400")  # no file has that name

@@ -78,7 +78,8 @@ def label(
         )
         names = [name for name in classes.split(",") if name.strip()]
         if names or exclusive is not None or method is not None:
-            project.add_classes(names, exclusive=exclusive, method=method)
+            for name in project.seed_classes(names, exclusive=exclusive, method=method):
+                note(f"The class {name} stays renamed or removed. To have it again, add it under Start.")
         if audio or sites or project.partial:
             _index(server, project, audio, sites=sites, workers=workers, scheduler=scheduler, device=device)
         else:
@@ -113,7 +114,7 @@ def demo(
             folder, [recordings], background=True, embedder=embedder, weights=weights
         )
         if not project.classes:
-            project.set_classes(made.classes)
+            project.seed_classes(made.classes)
         _index(server, project, [recordings])
 
 

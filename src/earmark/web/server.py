@@ -4,7 +4,10 @@ import ipaddress
 import json
 import re
 import secrets
+import shlex
 import socket
+import subprocess
+import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -34,7 +37,7 @@ class Server:
         self._hosts = [host]
         if address.is_unspecified:
             self._hosts = [LOOPBACK if address.version == 4 else "::1", socket.gethostname()]
-        self.session = Session(shared=not address.is_loopback)
+        self.session = Session(shared=not address.is_loopback, command=_command(folder, host))
         names = [*self._hosts, *(f"{name}.local" for name in self._hosts[1:])]
         config = uvicorn.Config(
             create_app(self.session, self.token, names),
@@ -58,7 +61,7 @@ class Server:
         """Put the project on the page, which has been saying that it is not ready."""
         if project.writable:
             _remember(project.folder, self.token, self.port)
-        self.session.opened = project
+        self.session.open(project)
 
     def wait(self) -> None:
         while self._thread.is_alive():
@@ -86,6 +89,15 @@ def _remember(folder: Path, token: str, port: int) -> None:
         file.touch(0o600)
         file.write_text(json.dumps({"token": token, "port": port}))
     file.chmod(0o600)  # a copy of the project may have lost this
+
+
+def _command(folder: Path, host: str) -> str:
+    """The command that serves this project at this address again, from any folder."""
+    words = ["earmark", "label", "-p", str(folder.resolve())]
+    if host != LOOPBACK:
+        words += ["--host", host]
+    line = subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+    return line.encode(errors="replace").decode()
 
 
 def _recall(folder: Path) -> tuple[str, int]:

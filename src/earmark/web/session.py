@@ -7,15 +7,29 @@ from fastapi import Depends, HTTPException, Request
 
 from earmark.project.indexing.run import IndexProgress
 from earmark.project.project import Project
+from earmark.web.tabs import Tabs
 
 
 @dataclass
 class Session:
     shared: bool = False  # whether other machines can reach the page
+    command: str = "earmark label"  # what starts this server again
     opened: Project | None = None
     waiting_for: str = "Opening the project."
     indexing: IndexProgress | None = None
     failure: str | None = None  # why indexing stopped
+    _tabs: Tabs | None = None
+
+    def open(self, project: Project) -> None:
+        """Start to serve a project."""
+        self._tabs = Tabs(project)
+        self.opened = project
+
+    @property
+    def tabs(self) -> Tabs:
+        if self._tabs is None:
+            raise HTTPException(503, self.waiting_for)
+        return self._tabs
 
     @property
     def project(self) -> Project:

@@ -6,6 +6,7 @@ from fastapi import Query
 from pydantic import BaseModel, Field, FiniteFloat
 
 from earmark.errors import UsageError
+from earmark.formats import Event
 from earmark.project.core.clip import Clip
 from earmark.project.project import Project
 
@@ -13,6 +14,8 @@ Json = dict[str, Any]
 Id = Annotated[int, Field(ge=0, lt=2**63)]
 Text = Annotated[str, Field(max_length=200)]
 Limit = Annotated[int, Query(ge=1, le=200)]
+
+_CLASS_KEYS, _LIKELY_CLASSES = 9, 4
 
 
 class Span(BaseModel):
@@ -35,6 +38,17 @@ def clip_json(clip: Clip) -> Json:
         "clock": clip.clock and clip.clock.isoformat(),
         "reason": clip.reason,
     }
+
+
+def box_json(event: Event) -> Json:
+    return {name: getattr(event, name) for name in ("start_s", "end_s", "low_hz", "high_hz")}
+
+
+def question_json(project: Project, clip: Clip) -> Json:
+    """A clip to be asked about every class. Where there are more classes than keys, it names a likely few."""
+    ids = project.class_ids()
+    likely = project.likely_classes(clip, _LIKELY_CLASSES) if len(ids) > _CLASS_KEYS else []
+    return clip_json(clip) | {"likely": [ids[name] for name in likely]}
 
 
 def class_name(project: Project, class_id: int) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from earmark.project.api.settings import SettingsMethods
 from earmark.project.core.workspace import name_list
+from earmark.store.classes import name_key
 
 
 class ClassMethods(SettingsMethods):
@@ -37,6 +38,22 @@ class ClassMethods(SettingsMethods):
             self.set_classes(self.classes, exclusive)
             if method is not None or exclusive is not None:
                 self.method = method or self.method
+
+    def seed_classes(
+        self, names: Sequence[str], *, exclusive: bool | None = None, method: str | None = None
+    ) -> list[str]:
+        """Like `add_classes`, but each name is added only the first time that it is given here.
+
+        So a command that is run again leaves alone a class that has since been renamed, merged or removed.
+        Gives the names that were left out for that reason.
+        """
+        with self.store.transaction():
+            seeded = self.store.state.get("seeded_classes", [])
+            new = [name for name in names if name_key(name) not in seeded]
+            self.add_classes(new, exclusive=exclusive, method=method)
+            self.store.state.set("seeded_classes", [*seeded, *map(name_key, new)])
+        present = set(map(name_key, self.classes))
+        return [name.strip() for name in names if name_key(name) not in present]
 
     def rename_class(self, name: str, new_name: str) -> None:
         """Its answers, its suggestions and its audit follow it."""

@@ -7,9 +7,11 @@ from earmark.errors import EarmarkError
 from earmark.project.answers import agreement
 from earmark.project.api.base import ProjectBase
 from earmark.project.core import media
-from earmark.project.core.clip import Clip
+from earmark.project.core.clip import Clip, Stretch
 from earmark.project.labelling import guesses, progress, review
+from earmark.project.labelling.holds import Holds
 from earmark.project.labelling.map import SoundMap
+from earmark.project.labelling.selections import ClipLists
 from earmark.project.labelling.suggestions import Suggestions
 from earmark.project.results import status
 
@@ -24,14 +26,37 @@ class LabellingMethods(ProjectBase):
         raise EarmarkError(f"{self.folder} has no unanswered window. Index more recordings.")
 
     def next_clips(
-        self, n: int, focus: str | None = None, *, person: str = "", keep: Sequence[Clip] | None = None
+        self,
+        n: int,
+        focus: str | None = None,
+        *,
+        person: str = "",
+        keep: Sequence[Clip] | None = None,
+        holder: str | None = None,
     ) -> list[Clip]:
-        """Up to `n` clips that nobody holds, now held for `person`, who lets go of all but `keep`."""
-        return self._queue.next_clips(n, focus, person, keep)
+        """Up to `n` clips that nobody holds, now held for `person`, who lets go of all but `keep`.
 
-    def hold(self, clips: Iterable[Clip], person: str, n: int) -> list[Clip]:
-        """The first `n` of these clips that nobody else holds, which become all that `person` holds."""
-        return self._queue.hold(clips, person, n)
+        Where people may share a name, give each a `holder` of their own to hold the clips by.
+        """
+        return self._queue.next_clips(n, focus, person, keep, person if holder is None else holder)
+
+    def hold(self, clips: Iterable[Clip], holder: str, n: int) -> list[Clip]:
+        """The first `n` of these clips that nobody else holds, which become all that `holder` holds."""
+        return self._queue.hold(clips, holder, n)
+
+    def take_back(self, key: str, *, person: str = "", holder: str | None = None) -> None:
+        """Withdraw the answer with this `key`. A `holder` gets its clip back before anybody else can."""
+        answer = self.store.answers.with_key(key)
+        if answer is None:
+            return
+        if holder is not None:
+            self.holds.take([Stretch.of(answer.recording_id, answer.start_s, answer.end_s)], holder)
+        self.store.answers.withdraw(answer.id, person=person)
+
+    @property
+    def holds(self) -> Holds:
+        """Who has which clips in hand."""
+        return self._queue.holds
 
     def warm_up(self) -> None:
         """Do now the work that the first clip would wait for."""
@@ -40,7 +65,7 @@ class LabellingMethods(ProjectBase):
 
     def answers(self, *, label: str | None = None, person: str | None = None) -> list[review.GivenAnswer]:
         """The answers that have not been withdrawn or corrected, oldest first; with `label`, its yeses."""
-        return self.review(label=label, person=person).answers[::-1]
+        return review.answers(self._workspace, self._log.read(), label=label, person=person).answers[::-1]
 
     def review(
         self,
@@ -48,19 +73,27 @@ class LabellingMethods(ProjectBase):
         label: str | None = None,
         person: str | None = None,
         doubted_first: bool = False,
-        offset: int = 0,
+        before: int | None = None,
         limit: int | None = None,
     ) -> review.AnswerPage:
-        """A page of `answers`: the newest first, or first those that deserve a second listen."""
+        """A page of the answers that still count: the newest first, or first those in doubt.
+
+        For the next page, pass this one's `before`.
+        """
         return review.answers(
             self._workspace,
             self._log.read(),
             label=label,
             person=person,
             doubted=self._queue.doubted(_MAX_DOUBTED) if doubted_first else None,
-            offset=offset,
+            replaced_too=False,
+            before=before,
             limit=limit,
         )
+
+    def confirmed_examples(self, label: str, n: int = 6) -> list[Clip]:
+        """Up to `n` clips that a person has said hold this class, to compare others with."""
+        return review.confirmed_examples(self._workspace, self._log.read(), label, n)
 
     def has_example(self, label: str) -> bool:
         """Whether the model has been taught a yes for this class."""
@@ -69,6 +102,15 @@ class LabellingMethods(ProjectBase):
     def guess(self, clip: Clip) -> list[tuple[str, float]]:
         """Each class with the model's probability that the clip holds it, the likeliest first."""
         return guesses.about(self._workspace, self._queue.classifier(), clip)
+
+    def likely_classes(self, clip: Clip, n: int) -> list[str]:
+        """The `n` likeliest of the classes that have an example, in an order that hides the guess."""
+        account = self._log.read()
+        taught = [name for class_id, name in account.classes if class_id in account.teaching.present]
+        if len(taught) <= n:
+            return taught
+        likeliest = [name for name, _ in self.guess(clip) if name in taught][:n]
+        return [name for name in taught if name in likeliest]
 
     def expects_mostly(self, clips: Sequence[Clip], label: str) -> bool:
         """Whether the model finds the class in more than half of these clips."""
@@ -86,11 +128,11 @@ class LabellingMethods(ProjectBase):
             return iter(())
         return self.unanswered(guesses.likeliest(self._workspace, self._queue.classifier(), label), label)
 
-    def lanes(self, recording_id: int, *, most: int, parts: int) -> list[guesses.Lane]:
-        """A recording's events, and its scores in so many `parts`, for its `most` active classes."""
+    def lanes(self, recording_id: int, *, parts: int) -> list[guesses.Lane]:
+        """A recording's events, and its scores in so many `parts`, for each class: the most active first."""
         if not self._log.read().teaching.present or not self.pool.rows_of(recording_id):
             return []
-        return guesses.lanes(self._workspace, self.snapshot(), recording_id, most=most, parts=parts)
+        return guesses.lanes(self._workspace, self.snapshot(), recording_id, parts=parts)
 
     def class_counts(self) -> list[status.ClassCount]:
         """For each class, how many answered clips hold it and how many do not."""
@@ -134,6 +176,11 @@ class LabellingMethods(ProjectBase):
     def suggestions(self) -> Suggestions:
         """Other models' detections, which wait for a person to check them."""
         return Suggestions(self._workspace, self._log)
+
+    @cached_property
+    def clip_lists(self) -> ClipLists:
+        """Lists of clips to be answered together, such as a region of the map."""
+        return ClipLists(self._workspace.cache / "selections")
 
     @cached_property
     def sound_map(self) -> SoundMap:

@@ -25,6 +25,7 @@ _FLATTENING = 0.8  # how much of the background's slope is taken out
 _QUIETEST_DB = 60.0  # a band this far below the loudest is empty, and is not lifted
 _BINS, _LEAST_FRAMES = 320, 24  # a frame is long enough for the one, if it can be short enough for the other
 _TICK_GAP = 0.1
+_SCALE_STEPS = 48
 _RANGE_DB = 30.0, 60.0  # the least and the most that lie between background and full colour
 
 
@@ -32,6 +33,7 @@ _RANGE_DB = 30.0, 60.0  # the least and the most that lie between background and
 class Spectrogram:
     levels: NDArray[np.uint8]  # the highest frequency first; 0 is the background
     high_hz: float
+    scale_hz: list[float]  # the frequencies at evenly spaced heights, from the bottom up
     ticks: list[tuple[float, float]]  # round frequencies, each with its height from 0 to 1
 
 
@@ -73,7 +75,7 @@ def spectrogram(
     decibels -= (_FLATTENING * background + (1 - _FLATTENING) * np.median(background) - 2)[:, None]
     loudest = np.clip(np.percentile(decibels.max(axis=0), 99), *_RANGE_DB)
     levels = np.clip(decibels[::-1] * (255 / loudest), 0, 255).astype(np.uint8)
-    return Spectrogram(levels, high_hz, _ticks(axis))
+    return Spectrogram(levels, high_hz, axis._replace(rows=_SCALE_STEPS).edges_hz.tolist(), _ticks(axis))
 
 
 class _Axis(NamedTuple):

@@ -55,10 +55,8 @@ class Lane(NamedTuple):
     events: list[Event]
 
 
-def lanes(
-    workspace: Workspace, snapshot: Snapshot, recording_id: int, *, most: int, parts: int
-) -> list[Lane]:
-    """A recording's scores and events, for the classes with the most to show there."""
+def lanes(workspace: Workspace, snapshot: Snapshot, recording_id: int, *, parts: int) -> list[Lane]:
+    """A recording's scores and events, for each class that was taught: the most active first."""
     found = timeline(workspace, snapshot, recording_id)
     cuts = np.linspace(0, len(found.scores), min(parts, len(found.scores)), endpoint=False).astype(int)
     peaks = np.maximum.reduceat(found.scores, cuts)
@@ -67,8 +65,7 @@ def lanes(
         for column, name in enumerate(snapshot.class_names)
         if snapshot.taught[column]
     ]
-    busiest = sorted(range(len(every)), key=lambda at: (-len(every[at].events), -every[at].scores.max()))
-    return [every[at] for at in sorted(busiest[:most])]
+    return sorted(every, key=lambda lane: (-len(lane.events), -lane.scores.max()))
 
 
 def _scores(pool: StoredPool, classifier: Classifier, clips: Sequence[Clip]) -> Floats:

@@ -1,5 +1,6 @@
-"""Clips that people have been handed and not yet answered, so that no one else is handed them."""
+"""Clips that have been handed out and not yet answered, so that nobody else is handed them."""
 
+import threading
 import time
 from collections.abc import Iterable
 
@@ -9,19 +10,36 @@ _HOLD_S = 30 * 60
 
 
 class Holds:
+    """A holder is a person's name, or a browser tab's id. Threads may share this."""
+
     def __init__(self) -> None:
-        self._held: dict[Stretch, tuple[str, float]] = {}
+        self._lock = threading.Lock()
+        self._held: dict[Stretch, tuple[str, float]] = {}  # the holder, and when the hold lapses
 
-    def current(self) -> list[Stretch]:
-        now = time.monotonic()
-        self._held = {stretch: hold for stretch, hold in self._held.items() if hold[1] > now}
-        return list(self._held)
+    def current(self) -> dict[Stretch, str]:
+        """Each held stretch with its holder."""
+        with self._lock:
+            now = time.monotonic()
+            self._held = {stretch: hold for stretch, hold in self._held.items() if hold[1] > now}
+            return {stretch: holder for stretch, (holder, _) in self._held.items()}
 
-    def take(self, stretches: Iterable[Stretch], person: str) -> None:
-        self._held.update(dict.fromkeys(stretches, (person, time.monotonic() + _HOLD_S)))
+    def take(self, stretches: Iterable[Stretch], holder: str) -> None:
+        """Hold these stretches, whoever had them."""
+        with self._lock:
+            self._held.update(dict.fromkeys(stretches, (holder, time.monotonic() + _HOLD_S)))
+
+    def renew(self, holder: str) -> None:
+        """Start the time of a holder's holds again."""
+        with self._lock:
+            own = [stretch for stretch, hold in self._held.items() if hold[0] == holder]
+            self._held.update(dict.fromkeys(own, (holder, time.monotonic() + _HOLD_S)))
 
     def release(self, stretch: Stretch) -> None:
-        self._held.pop(stretch, None)
+        """Free one stretch."""
+        with self._lock:
+            self._held.pop(stretch, None)
 
-    def release_all(self, person: str) -> None:
-        self._held = {stretch: hold for stretch, hold in self._held.items() if hold[0] != person}
+    def release_all(self, holder: str) -> None:
+        """Free all that a holder has."""
+        with self._lock:
+            self._held = {stretch: hold for stretch, hold in self._held.items() if hold[0] != holder}

@@ -11,9 +11,10 @@ import numpy as np
 from earmark.errors import EarmarkError
 from earmark.learning.pool import Floats, Rows
 from earmark.project.answers.log import AnswerLog
+from earmark.project.core.pool import StoredPool
 from earmark.project.core.workspace import Workspace
 from earmark.project.labelling import colouring
-from earmark.project.labelling.map_layout import ROOM_FOR_ANSWERS, Layout, settle, sketch
+from earmark.project.labelling.map_layout import ROOM_FOR_ANSWERS, Layout, preview, settle, sketch
 from earmark.project.labelling.queue import ClipQueue
 from earmark.workers import Workers
 
@@ -24,6 +25,7 @@ class SoundMap:
         self._file = workspace.cache / "atlas.npz"
         self._lock = threading.Lock()
         self._layout: Layout | None = None
+        self._preview: Layout | None = None
         self._job: Future[Layout] | None = None
         self._worker = Workers(1, low_priority=True)
 
@@ -31,18 +33,17 @@ class SoundMap:
         """The best map so far, with work started on a better one. While `indexing`, sketches must do."""
         with self._lock:
             self._collect()
-            size, layout = len(self._workspace.pool), self._layout or Layout.load(self._file)
-            if layout and (
-                layout.edition != self._workspace.store.vectors.revision[0] or layout.pool_size > size
-            ):
-                layout = None
+            pool = self._workspace.pool.frozen()
+            size = len(pool)
+            layout = self._layout = _if_of(pool, self._layout or Layout.load(self._file))
+            if layout is None and size:
+                self._preview = _if_of(pool, self._preview) or preview(pool)
             if self._job is None and size:
                 if layout is None or size > layout.pool_size * (2 if indexing else 1):
                     self._job = self._worker.submit(_kept, self._file, sketch, self._workspace.folder)
                 elif not layout.settled and not indexing:
                     self._job = self._worker.submit(_kept, self._file, settle, layout)
-            self._layout = layout
-            return layout
+            return layout or _if_of(pool, self._preview)
 
     def with_answers(self, layout: Layout) -> tuple[Rows, Floats]:
         """The map's rows and points, followed by those of answered windows that its sample missed."""
@@ -82,6 +83,11 @@ class SoundMap:
         if self._layout.settled:  # free the worker's memory
             self._worker.close()
             self._worker = Workers(1, low_priority=True)
+
+
+def _if_of(pool: StoredPool, layout: Layout | None) -> Layout | None:
+    """The layout, if its rows still mean the same windows."""
+    return layout if layout and layout.edition == pool.edition and layout.pool_size <= len(pool) else None
 
 
 def _kept(file: Path, make: Callable[[Any], Layout], source: object) -> Layout:

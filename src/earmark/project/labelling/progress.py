@@ -29,6 +29,7 @@ _RUNS, _RUN_ROWS = 200, 100  # the windows whose predictions are followed; runs 
 class Size(NamedTuple):
     totals: Totals
     skipped: int  # files
+    noted: int  # recordings with a note
     partial: bool
 
 
@@ -46,7 +47,8 @@ class SizeCounter:
         if self._counted is None or self._counted[0] != revision:
             totals = store.recordings.totals()
             partial = totals.waiting > 0 or not complete
-            self._counted = revision, Size(totals, len(store.recordings.skipped()), partial)
+            skipped, noted = store.recordings.skipped(), store.recordings.with_notes()
+            self._counted = revision, Size(totals, len(skipped), len(noted), partial)
         return self._counted[1]
 
 
@@ -99,20 +101,30 @@ def _changed(before: Flags, after: Flags) -> float | None:
 
 @dataclass(frozen=True)
 class NextStep:
-    action: Literal["search", "label", "audit"]
+    action: Literal["search", "label", "audit", "results"]
     label: str | None
     text: str
 
 
-def next_step(tallies: list[ClassCount], steps: list[Step]) -> NextStep:
-    """What to do next, short of the audit, which gives its own advice."""
-    poorest = min(tallies, key=lambda tally: tally.yes)
+def first_step(tallies: list[ClassCount], windows: int) -> NextStep | None:
+    """What to do next, where the counts of answers in a pool of so many `windows` are enough to say."""
+    unfinished = [tally for tally in tallies if tally.yes + tally.no + tally.unsure < max(windows, 1)]
+    if not unfinished:
+        return NextStep("results", None, "Every window has been answered, so there is nothing left to teach.")
+    poorest = min(unfinished, key=lambda tally: tally.yes)
     if not poorest.yes and poorest.no >= _PATIENCE:
         text = "It has not turned up yet. A search by name or from a file finds a rare sound sooner."
         return NextStep("search", poorest.name, text)
     if poorest.yes < _ENOUGH_EXAMPLES:
         text = f"It has {poorest.yes} of the {_ENOUGH_EXAMPLES} or so examples that make a fair start."
         return NextStep("label", poorest.name, text)
+    return None
+
+
+def next_step(tallies: list[ClassCount], steps: list[Step], windows: int) -> NextStep:
+    """What to do next, short of the audit, which gives its own advice."""
+    if advice := first_step(tallies, windows):
+        return advice
     recent = [step.changed for step in steps[-2:]]
     if len(recent) < 2 or any(changed is None or changed > SETTLED for changed in recent):
         return NextStep(

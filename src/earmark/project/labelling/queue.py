@@ -26,22 +26,25 @@ class ClipQueue:
         self.log = log
         self._workspace, self._trainer, self._background = workspace, trainer, background
         self._lock = threading.RLock()
-        self._holds = Holds()
+        self.holds = Holds()
         self._engine: Engine | None = None
         self._engine_made_for: object = None
         self._taught_from: object = None
         self._taught_digest = ""
         self._rows: dict[Stretch, int] = {}
 
-    def next_clips(self, n: int, focus: str | None, person: str, keep: Sequence[Clip] | None) -> list[Clip]:
+    def next_clips(
+        self, n: int, focus: str | None, person: str, keep: Sequence[Clip] | None, holder: str
+    ) -> list[Clip]:
+        """Second opinions come first, then the engine's choices."""
         with self._lock:
             pool, account = self._workspace.pool, self.log.read()
             engine = self._taught_engine(pool, account)
             column = None if focus is None else self._workspace.column(focus)
             if keep is not None:
-                self._holds.release_all(person)
-                self._holds.take((clip.stretch for clip in keep), person)
-            held = self._holds.current()
+                self.holds.release_all(holder)
+                self.holds.take((clip.stretch for clip in keep), holder)
+            held = self.holds.current()
             clips = [
                 self._workspace.clip(*stretch, "a second opinion is wanted")
                 for stretch in islice(self._second_opinions(account, person, set(held)), n)
@@ -52,23 +55,22 @@ class ClipQueue:
                 queries = engine.propose(n - len(clips), held=barred, focus=column)
                 proposed = zip(pool.clips([query.row for query in queries]), queries, strict=True)
                 clips += [replace(clip, reason=query.reason) for clip, query in proposed]
-            self._holds.take((clip.stretch for clip in clips), person)
+            self.holds.take((clip.stretch for clip in clips), holder)
             return clips
 
-    def hold(self, clips: Iterable[Clip], person: str, n: int) -> list[Clip]:
-        """The first `n` of these clips that nobody else holds, which become all that `person` holds."""
+    def hold(self, clips: Iterable[Clip], holder: str, n: int) -> list[Clip]:
+        """The first `n` of these clips that nobody else holds, which become all that `holder` holds."""
         with self._lock:
-            self._holds.release_all(person)
-            held = set(self._holds.current())
+            self.holds.release_all(holder)
+            held = set(self.holds.current())
             free = list(islice((clip for clip in clips if clip.stretch not in held), n))
-            self._holds.take((clip.stretch for clip in free), person)
+            self.holds.take((clip.stretch for clip in free), holder)
             return free
 
     def save(self, answer: Answer) -> Answer:
         """Put an answer on disk, and let go of its clip."""
         saved = self._workspace.store.answers.add(answer)
-        with self._lock:
-            self._holds.release(Stretch.of(answer.recording_id, answer.start_s, answer.end_s))
+        self.holds.release(Stretch.of(answer.recording_id, answer.start_s, answer.end_s))
         return saved
 
     def classifier(self) -> Classifier:

@@ -3,15 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from earmark.project.answers.account import Account
 from earmark.project.answers.agreement import is_disputed, replaced_parts
 from earmark.project.answers.merges import Verdicts
-from earmark.project.answers.rule import Statement
+from earmark.project.answers.rule import SettledAnswer, Statement
 from earmark.project.core.clip import Clip, Stretch
 from earmark.project.core.workspace import Workspace
 from earmark.store import Purpose, Verdict
+
+_MOST_URGENT = 500
+_LONGEST_EXAMPLE_S = 10
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ class GivenAnswer:
 class AnswerPage(NamedTuple):
     total: int
     answers: list[GivenAnswer]
+    before: int | None  # where the next page starts, if there is one
 
 
 def answers(
@@ -46,10 +51,15 @@ def answers(
     label: str | None = None,
     person: str | None = None,
     doubted: Sequence[Stretch] | None = None,
-    offset: int = 0,
+    replaced_too: bool = True,
+    before: int | None = None,
     limit: int | None = None,
 ) -> AnswerPage:
-    """The newest first, or first the `doubted` and the disputed. With `label`, its standing yeses."""
+    """Up to `limit` answers with ids below `before`, the newest first. With `label`, its standing yeses.
+
+    With `doubted`, those and the disputed ones head the first page, beyond its limit, and may come again on a
+    later one. Pages go by id and not by position, so a correction made meanwhile shifts none of them.
+    """
     class_id = None if label is None else workspace.sound_class(label).id
 
     def about_clip(statement: Statement) -> list[Statement]:
@@ -65,6 +75,11 @@ def answers(
             _stated(account, statement).get(class_id) != "yes" or class_id in replaced(statement)
         ):
             return False
+        if (
+            not replaced_too
+            and replaced(statement) >= _stated(account, statement).keys() & account.rules.class_ids
+        ):
+            return False
         return not _is_corrected(account, statement, about_clip(statement))
 
     found = list(filter(is_listed, reversed(account.statements)))
@@ -73,10 +88,13 @@ def answers(
         for rank, stretch in enumerate(doubted or ())
         if not _had_second_listen(account.recording(stretch.recording_id).asked.get(stretch, []))
     }
-    if doubted is not None:
-        found.sort(
-            key=lambda each: (ranks.get(each.stretch, len(doubted)), not is_disputed(about_clip(each)))
-        )
+    older = [each for each in found if before is None or each.answer.id < before]
+    page = older[:limit]
+    next_before = page[-1].answer.id if 0 < len(page) < len(older) else None
+    if doubted is not None and before is None:
+        urgent = [each for each in found if each.stretch in ranks or is_disputed(about_clip(each))]
+        urgent.sort(key=lambda each: ranks.get(each.stretch, len(doubted)))
+        page = list(dict.fromkeys([*urgent[:_MOST_URGENT], *page]))
 
     recording = cache(workspace.store.recordings.get)
 
@@ -96,7 +114,33 @@ def answers(
             disputed=is_disputed(about_clip(statement)),
         )
 
-    return AnswerPage(len(found), list(map(given, found[offset:][:limit])))
+    return AnswerPage(len(found), list(map(given, page)), next_before)
+
+
+def confirmed_examples(workspace: Workspace, account: Account, label: str, n: int) -> list[Clip]:
+    """Up to `n` clips that hold a class, from different recordings where there are enough.
+
+    Short clips that hold nothing else come first. Of those the oldest do, so that the list stays as it is.
+    """
+    class_id = workspace.sound_class(label).id
+
+    def precedence(settled: SettledAnswer) -> tuple[bool, int, int]:
+        classes_heard = list(settled.verdicts.values()).count("yes")
+        return settled.stretch.duration_s > _LONGEST_EXAMPLE_S, classes_heard, settled.answer.id
+
+    ranked = []
+    for recording in account.recordings.values():
+        if class_id in recording.present:
+            yeses = sorted(
+                (each for each in recording.settled if each.verdicts.get(class_id) == "yes"), key=precedence
+            )
+            ranked += [(place, precedence(each), each.stretch) for place, each in enumerate(yeses[:n])]
+    stretches = dict.fromkeys(stretch for *_, stretch in sorted(ranked))
+    clips = (
+        Clip(workspace.store.recordings.get(each.recording_id), each.start_s, each.end_s)
+        for each in stretches
+    )
+    return list(islice((clip for clip in clips if clip.recording.standing in ("current", "example")), n))
 
 
 def _stated(account: Account, statement: Statement) -> Verdicts:

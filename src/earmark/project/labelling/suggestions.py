@@ -19,6 +19,10 @@ class Suggestions:
         self._store, self._log = workspace.store, log
         self._read: tuple[object, dict[str, _Suggested]] = (None, {})
 
+    def exist(self) -> bool:
+        """Whether any have been imported."""
+        return self._store.answers.has_suggestions()
+
     def waiting(self) -> dict[str, int]:
         """For each suggested label, how many of its suggestions nobody has answered or skipped."""
         return {each.label: sum(1 for _ in self._unchecked(*each)) for each in self._by_key().values()}

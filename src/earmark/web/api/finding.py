@@ -5,17 +5,19 @@ from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Body, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
+from pydantic import FiniteFloat
 from starlette.requests import ClientDisconnect
 
 from earmark.errors import EarmarkError, UsageError
 from earmark.project.labelling.colouring import Colouring
 from earmark.project.labelling.search import Match
+from earmark.project.labelling.selections import ClipList
 from earmark.project.project import Project
 from earmark.web.session import TheProject, TheSession
-from earmark.web.shapes import Id, Json, Span, Text, class_name, clip_json
+from earmark.web.shapes import Id, Json, Span, Text, class_name, clip_json, question_json
 
 routes = APIRouter()
 
@@ -23,16 +25,36 @@ _MATCHES = 240
 _NAMES = 12
 
 
-def _spans(matches: list[Match]) -> list[Json]:
-    return [dict(zip(Span.model_fields, match.clip.stretch, strict=True)) for match in matches]
+def _selection_json(selection: ClipList) -> Json:
+    return {"id": selection.id, "title": selection.title, "total": len(selection.stretches)}
+
+
+def _keep(project: Project, title: str, matches: list[Match]) -> Json:
+    return _selection_json(project.clip_lists.save(title, (match.clip.stretch for match in matches)))
+
+
+@routes.post("/selections")
+def select(
+    project: TheProject,
+    title: Annotated[Text, Body()],
+    stretches: Annotated[list[tuple[Id, FiniteFloat, FiniteFloat]], Body()],
+) -> Json:
+    return _selection_json(project.clip_lists.save(title, stretches))
+
+
+@routes.get("/selection")
+def selection(project: TheProject, id: Text) -> Json:
+    return _selection_json(project.clip_lists.load(id))
 
 
 @routes.get("/search")
 def search(
     project: TheProject, name: Text | None = None, recording: Id = 0, start_s: float = 0, end_s: float = 0
-) -> list[Json]:
-    like = project.clip(recording, start_s, end_s) if name is None else None
-    return _spans(project.search(like=like, name=name, n=_MATCHES))
+) -> Json:
+    if name is not None:
+        return _keep(project, f"Clips that sound like “{name}”", project.search(name=name, n=_MATCHES))
+    like = project.clip(recording, start_s, end_s)
+    return _keep(project, "Clips like that one", project.search(like=like, n=_MATCHES))
 
 
 @routes.get("/sound-names")
@@ -44,9 +66,9 @@ def sound_names(project: TheProject, text: Text = "") -> list[str]:
 
 @routes.post("/examples")
 async def add_example(
-    project: TheProject, request: Request, name: str, label: Id, person: Text = ""
-) -> list[Json]:
-    """Teach from the uploaded file, and give the windows most like it."""
+    project: TheProject, request: Request, name: str, label: Id, person: Text = "", key: Text | None = None
+) -> Json:
+    """Teach from the uploaded file, and select the windows most like it."""
     with tempfile.TemporaryDirectory() as folder:
         # The name is kept for people to read, less all that a file system could act on.
         name = "".join(
@@ -57,19 +79,20 @@ async def add_example(
             with path.open("wb") as file:
                 async for chunk in request.stream():
                     file.write(chunk)
-            return await run_in_threadpool(_teach, project, path, class_name(project, label), person)
+            return await run_in_threadpool(_teach, project, path, class_name(project, label), person, key)
         except (EarmarkError, ClientDisconnect) as error:
             raise UsageError(str(error).replace(str(path), name)) from error
 
 
-def _teach(project: Project, path: Path, label: str, person: str) -> list[Json]:
-    clip = project.add_example(path, [label], person=person)
-    return _spans(project.search(like=clip, n=_MATCHES)) if len(project.pool) else []
+def _teach(project: Project, path: Path, label: str, person: str, key: str | None) -> Json:
+    clip = project.add_example(path, [label], person=person, key=key)
+    matches = project.search(like=clip, n=_MATCHES) if len(project.pool) else []
+    return {"clip": clip_json(clip), "selection": _keep(project, "Clips like your example", matches)}
 
 
 @routes.get("/clip")
 def clip(project: TheProject, span: Annotated[Span, Query()]) -> Json:
-    return clip_json(span.clip(project))
+    return question_json(project, span.clip(project))
 
 
 @routes.get("/atlas/version")

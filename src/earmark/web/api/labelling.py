@@ -1,76 +1,130 @@
 """Clips to answer, and the answers."""
 
+from collections.abc import Iterable
 from itertools import chain
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, FiniteFloat
 
 from earmark.errors import EarmarkError, UsageError
-from earmark.web.session import TheProject
-from earmark.web.shapes import Id, Json, Span, Text, class_name, clip_json
+from earmark.project.core.clip import Clip
+from earmark.project.project import Project
+from earmark.web.session import TheProject, TheSession
+from earmark.web.shapes import Id, Json, Span, Text, class_name, clip_json, question_json
+from earmark.web.tabs import Tab
 
 routes = APIRouter()
 
 Queue = Literal["label", "audit", "verify", "suggestions"]
 
 
-class Wish(BaseModel):
+class Asker(BaseModel):
+    person: Text = ""
+    tab: Tab | None = None
+
+    @property
+    def holder(self) -> Tab:
+        """A program that has no tab holds its clips by its person's name."""
+        return self.tab or Tab(id=self.person)
+
+
+class Wish(Asker):
     queue: Queue = "label"
     focus: Id | None = None
-    person: Text = ""
-    keep: list[Span] = Field([], max_length=10)  # the clips that the page is still showing
+    keep: list[Span] = Field([], max_length=100)  # the clips that the page has in hand
 
 
 @routes.post("/next")
-def next_clips(project: TheProject, wish: Wish) -> list[Json]:
-    """One clip, or none."""
-    person = wish.person
+def next_clips(session: TheSession, wish: Wish) -> list[Json] | None:
+    """One clip, or none. None if the tab has changed what it holds since it asked, and should ask again."""
+    project = session.project
     if not len(project.pool) or not project.classes:
         return []
-    keep = [span.clip(project) for span in wish.keep]
-    if wish.queue == "label":
-        focus = next(iter(project.class_names([wish.focus or 0])), None)
-        return [clip_json(clip) for clip in project.next_clips(1, focus, person=person, keep=keep)]
-    label = class_name(project, wish.focus or 0)
+    with session.tabs.serving(wish.holder, wish.person) as is_latest:
+        if not is_latest:
+            return None
+        keep = [span.clip(project) for span in wish.keep]
+        if wish.queue == "label":
+            return _to_label(project, wish, keep)
+        return [clip_json(clip) | {"claim": wish.focus} for clip in _to_check(project, wish, keep)]
+
+
+def _to_label(project: Project, wish: Wish, keep: list[Clip]) -> list[Json]:
+    focus = next(iter(project.class_names([wish.focus or 0])), None)
+    clips = project.next_clips(1, focus, person=wish.person, keep=keep, holder=wish.holder.id)
+    return [question_json(project, clip) | {"claim": _only_unasked(project, clip)} for clip in clips]
+
+
+def _only_unasked(project: Project, clip: Clip) -> int | None:
+    """For a clip that was answered for all classes but one, such as a class added since, that class."""
+    account = project.account()
+    answered = account.recording(clip.recording.id).by_stretch.get(clip.stretch, {})
+    unasked = [class_id for class_id, _ in account.classes if class_id not in answered]
+    return unasked[0] if answered and len(unasked) == 1 and not project.exclusive else None
+
+
+def _to_check(project: Project, wish: Wish, keep: list[Clip]) -> list[Clip]:
+    label, holder = class_name(project, wish.focus or 0), wish.holder.id
     if wish.queue == "suggestions":
         waiting = (clip for clip in project.suggestions.clips(label) if clip not in keep)
-        held = project.hold(chain(keep, waiting), person, len(keep) + 1)
-        clips = [clip for clip in held if clip not in keep][:1]
-    else:
-        questions = project.audit(label) if wish.queue == "audit" else project.verify(label)
-        clips = questions.next_clips(1, person=person, keep=keep)
-    return [{**clip_json(clip), "claim": wish.focus} for clip in clips]
+        held = project.hold(chain(keep, waiting), holder, len(keep) + 1)
+        return [clip for clip in held if clip not in keep][:1]
+    questions = project.audit(label) if wish.queue == "audit" else project.verify(label)
+    return questions.next_clips(1, person=holder, keep=keep)
 
 
-class SheetWish(BaseModel):
+class SheetWish(Asker):
     queue: Literal["label", "likeliest"] = "likeliest"
-    among: list[Span] | None = None  # in place of a queue
+    selection: Text | None = None  # in place of a queue
     focus: Id
-    person: Text = ""
     n: int = Field(12, ge=1, le=100)
 
 
 @routes.post("/sheet")
-def sheet(project: TheProject, wish: SheetWish) -> Json:
-    """Clips for the grid, and whether the model expects most of them to hold the class."""
+def sheet(session: TheSession, wish: SheetWish) -> Json | None:
+    """Clips for the grid, and whether the model expects most of them to hold the class. None as for /next."""
+    project, holder = session.project, wish.holder.id
     label = class_name(project, wish.focus)
-    if wish.among is not None:
-        wanted = (span.clip(project, "found by a search") for span in wish.among)
-        clips = project.hold(project.unanswered(wanted, label), wish.person, wish.n)
-    elif wish.queue == "likeliest" and project.has_example(label):
-        clips = project.hold(project.likeliest(label), wish.person, wish.n)
-    else:
-        clips = project.next_clips(wish.n, label, person=wish.person, keep=[])
-    return {"clips": list(map(clip_json, clips)), "likely": project.expects_mostly(clips, label)}
+    waiting = None
+    with session.tabs.serving(wish.holder, wish.person) as is_latest:
+        if not is_latest:
+            return None
+        if wish.selection is not None:
+            waiting = project.clip_lists.load(wish.selection).unanswered(project.account(), wish.focus)
+            selected = (project.clip(*stretch, "found by a search") for stretch in waiting)
+            clips = project.hold(selected, holder, wish.n)
+        elif wish.queue == "likeliest" and project.has_example(label):
+            clips = project.hold(project.likeliest(label), holder, wish.n)
+        else:
+            clips = project.next_clips(wish.n, label, person=wish.person, keep=[], holder=holder)
+    return {
+        "clips": list(map(clip_json, clips)),
+        "likely": project.expects_mostly(clips, label),
+        "left": None if waiting is None else len(waiting),
+        "holders": []
+        if clips
+        else session.tabs.holders(project.holds.current() if waiting is None else waiting),
+    }
+
+
+@routes.post("/release")
+def release(session: TheSession, tab: Tab) -> None:
+    """Free the clips of a tab that has left its view."""
+    with session.tabs.serving(tab) as is_latest:
+        if is_latest:
+            session.project.holds.release_all(tab.id)
 
 
 class Reply(Span):
-    """With no class asked, it is a skip."""
+    """With no class asked, it is a skip: for the class `claim`, or else for all."""
 
     asked: tuple[Id, ...]
     present: tuple[Id, ...] = ()
     unsure: tuple[Id, ...] = ()
+    claim: Id | None = None
+    low_hz: FiniteFloat | None = None
+    high_hz: FiniteFloat | None = None
     purpose: Queue | Literal["review"] = "label"
     corrects: Id | None = None  # the answer that a review puts right
     reason: Text = ""
@@ -84,30 +138,53 @@ def answer(project: TheProject, reply: Reply) -> Json:
         clip = reply.clip(project, reply.reason)
     except EarmarkError as error:  # unlike a failure to save, trying again cannot help
         raise UsageError(str(error)) from error
+    if not reply.asked:
+        label = class_name(project, reply.claim) if reply.claim else None
+        return {"id": project.skip(clip, label=label, person=reply.person, key=reply.key).id}
+
+    # The classes may have changed since the page asked. A yes carries over a merge, but a no cannot.
+    present = [class_name(project, class_id) for class_id in reply.present]
+    asked = _unchanged(project, reply.asked)
+    if not present and not asked:
+        raise UsageError("That class has been removed or merged. Choose another.")
     saved = project.answer(
         clip,
-        project.class_names(reply.present),
+        present,
         unsure=project.class_names(reply.unsure),
-        asked=project.class_names(reply.asked),
+        asked=asked,
+        band_hz=(reply.low_hz or 0.0, reply.high_hz) if reply.high_hz else None,
         person=reply.person,
         key=reply.key,
         corrects=reply.corrects,
-        purpose=("label" if reply.purpose == "suggestions" else reply.purpose) if reply.asked else "skip",
+        purpose="label" if reply.purpose == "suggestions" else reply.purpose,
     )
     return {"id": saved.id}
 
 
-class Withdrawal(BaseModel):
+def _unchanged(project: Project, class_ids: Iterable[int]) -> list[str]:
+    """The names of those classes that have been neither removed nor merged into another."""
+    wanted = set(class_ids)
+    return [name for name, class_id in project.class_ids().items() if class_id in wanted]
+
+
+class Retraction(Asker):
     key: Text  # the answer's
-    person: Text = ""
 
 
 @routes.post("/undo")
-def undo(project: TheProject, withdrawal: Withdrawal) -> None:
-    project.undo(person=withdrawal.person, key=withdrawal.key)
+def undo(session: TheSession, retraction: Retraction) -> None:
+    """The clip goes back to the tab that answered it."""
+    project, tab = session.project, retraction.holder
+    with session.tabs.serving(tab, retraction.person) as is_latest:
+        project.take_back(retraction.key, person=retraction.person, holder=tab.id if is_latest else None)
 
 
 @routes.get("/guess")
 def guess(project: TheProject, span: Annotated[Span, Query()]) -> list[tuple[int, float]]:
     ids = project.class_ids()
     return [(ids[name], score) for name, score in project.guess(span.clip(project))[:3]]
+
+
+@routes.get("/confirmed")
+def confirmed(project: TheProject, label: Id) -> list[Json]:
+    return [clip_json(clip) for clip in project.confirmed_examples(class_name(project, label))]

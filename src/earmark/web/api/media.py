@@ -42,5 +42,6 @@ def spectrogram(
         "columns": columns,
         "levels": b64encode(drawn.levels.tobytes()).decode(),
         "high_hz": drawn.high_hz,
+        "scale_hz": drawn.scale_hz,
         "ticks": drawn.ticks,
     }

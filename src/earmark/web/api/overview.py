@@ -6,32 +6,38 @@ from typing import Annotated
 from fastapi import APIRouter, Body
 
 from earmark.project.labelling import progress
+from earmark.project.project import Project
 from earmark.web.session import TheProject, TheSession
-from earmark.web.shapes import Id, Json, Limit
+from earmark.web.shapes import Id, Json, Limit, Text
 
 routes = APIRouter()
 
 
 @routes.get("/status")
-def status(session: TheSession) -> Json:
+def status(session: TheSession, tab: Text = "") -> Json:
     if session.opened is None:
         return {"waiting_for": session.waiting_for}
     project, indexing = session.project, session.indexing
+    session.tabs.heard_from(tab)
     settings = project.settings
-    totals, skipped, partial = project.size(indexing=indexing is not None)
+    totals, skipped, noted, partial = project.size(indexing=indexing is not None)
     return {
         "name": project.folder.name.encode(errors="replace").decode(),
+        "command": session.command,
         "classes": [{"id": class_id, "name": name} for name, class_id in project.class_ids().items()],
         "exclusive": project.exclusive,
         "shared": session.shared,
         "partial": partial,
         "embedder": settings.embedder and settings.embedder.name,
         "speed": settings.windowing.speed,
+        "window_s": settings.windowing.window_s,
         "recordings": totals.recordings,
         "hours": totals.duration_s / 3600,
         "windows": totals.windows,
         "answers": project.answer_count(),
         "skipped": skipped,
+        "noted": noted,
+        "suggestions": project.suggestions.exist(),
         "note": project.embedder_note,
         "failure": session.failure,
         "indexing": indexing
@@ -49,11 +55,19 @@ def skipped(project: TheProject, offset: Id = 0, limit: Limit = 20) -> Json:
     return {"total": len(files), "items": items}
 
 
+@routes.get("/noted")
+def noted(project: TheProject, offset: Id = 0, limit: Limit = 20) -> Json:
+    recordings = project.recordings_with_notes()
+    items = [{"file": each.file, "reason": each.note} for each in recordings[offset : offset + limit]]
+    return {"total": len(recordings), "items": items}
+
+
 @routes.get("/progress")
 def standing(project: TheProject) -> Json:
-    ids = project.class_ids()
+    ids, counts = project.class_ids(), project.class_counts()
     return {
-        "tallies": [{**asdict(count), "label": ids.get(count.name)} for count in project.class_counts()],
+        "advice": _advice_json(project, progress.first_step(counts, len(project.pool))),
+        "tallies": [{**asdict(count), "label": ids.get(count.name)} for count in counts],
         "agreement": [{**each._asdict(), "label": ids.get(each.label)} for each in project.agreement()],
         "people": list(project.people().items()),
         "overlap": project.overlap,
@@ -63,12 +77,16 @@ def standing(project: TheProject) -> Json:
 @routes.get("/settling")
 def settling(project: TheProject) -> Json:
     steps = project.settling()
-    advice = progress.next_step(project.class_counts(), steps)
+    advice = progress.next_step(project.class_counts(), steps, len(project.pool))
     return {
         "steps": [step._asdict() for step in steps],
         "settled": progress.SETTLED,
-        "advice": {**asdict(advice), "label": project.class_ids().get(advice.label or "")},
+        "advice": _advice_json(project, advice),
     }
+
+
+def _advice_json(project: Project, advice: progress.NextStep | None) -> Json | None:
+    return advice and asdict(advice) | {"label": project.class_ids().get(advice.label or "")}
 
 
 @routes.post("/overlap")

@@ -8,12 +8,12 @@ from earmark.project.core.clip import Clip
 from earmark.project.labelling import review
 from earmark.store.classes import name_key
 from earmark.web.session import TheProject
-from earmark.web.shapes import Id, Json, Limit, Text, class_name, clip_json
+from earmark.web.shapes import Id, Json, Limit, Text, box_json, class_name, clip_json
 
 routes = APIRouter()
 
-_MOST_LANES = 6
 _LANE_PARTS = 1000
+_MOST_SCORES = 100_000  # over all lanes
 
 
 @routes.get("/answers")
@@ -23,27 +23,33 @@ def answers(
     by_person: bool = False,
     person: Text = "",
     newest: bool = False,
-    offset: Id = 0,
+    before: Id | None = None,
     limit: Limit = 50,
 ) -> Json:
-    total, found = project.review(
+    page = project.review(
         label=class_name(project, label) if label else None,
         person=person if by_person else None,
         doubted_first=not newest,
-        offset=offset,
+        before=before,
         limit=limit,
     )
     ids = project.class_ids()
 
     def spell(given: review.GivenAnswer) -> Json:
+        standing = {name: said for name, said in given.verdicts.items() if name not in given.replaced}
+
         def having(*verdicts: str) -> list[int]:
-            return [ids[name] for name, said in given.verdicts.items() if said in verdicts]
+            return [ids[name] for name, said in standing.items() if said in verdicts]
 
         said = {"present": having("yes"), "unsure": having("unsure"), "asked": having("yes", "no", "unsure")}
         about = {name: getattr(given, name) for name in ("id", "person", "purpose", "doubted", "disputed")}
-        return {"clip": clip_json(given.clip), "said": said, **about}
+        low_hz, high_hz = given.band_hz or (None, None)
+        marked = bool(given.band_hz) or given.clip.reason.startswith("marked on")
+        clip = clip_json(given.clip) | {"low_hz": low_hz, "high_hz": high_hz, "marked": marked}
+        return {"clip": clip, "said": said, **about}
 
-    return {"total": total, "items": list(map(spell, found)), "people": list(project.people())}
+    items = list(map(spell, page.answers))
+    return {"total": page.total, "items": items, "before": page.before, "people": list(project.people())}
 
 
 @routes.get("/recordings")
@@ -60,12 +66,9 @@ def timeline(project: TheProject, recording: Id) -> Json:
         {
             "label": ids[lane.label],
             "scores": np.round(lane.scores.astype(float), 2).tolist(),
-            "events": [
-                {"start_s": event.start_s, "end_s": event.end_s, "confirmed": event.confirmed}
-                for event in lane.events
-            ],
+            "events": [box_json(event) | {"confirmed": event.confirmed} for event in lane.events],
         }
-        for lane in project.lanes(recording, most=_MOST_LANES, parts=_LANE_PARTS)
+        for lane in project.lanes(recording, parts=min(_LANE_PARTS, _MOST_SCORES // max(len(ids), 1)))
     ]
     window_s = project.windowing.window_s or min(clip.end_s, DEFAULT_WINDOW_S * project.windowing.speed)
     return {"clip": clip_json(clip), "window_s": window_s, "lanes": lanes}

@@ -1,17 +1,47 @@
 // Starts the page, keeps its status fresh, and shows the view that the address names.
 
-import { patiently, pause, Refusal, troubles, Unreachable } from "./core/api.js";
+import { context, patiently, pause, Refusal, troubles, Unreachable } from "./core/api.js";
 import { byId, fill, h } from "./core/dom.js";
 import { bind } from "./core/keys.js";
 import { on } from "./core/news.js";
 import { flush, unsent } from "./core/outbox.js";
 import { go, link, preferences, project, refresh } from "./core/state.js";
+import { letGo } from "./core/tab.js";
+import { undo } from "./parts/answers.js";
 import { askName, mountMasthead } from "./parts/masthead.js";
 import { empty, toast } from "./parts/widgets.js";
+import audit from "./views/audit.js";
+import explore from "./views/explore.js";
+import grid from "./views/grid.js";
+import label from "./views/label.js";
+import progress from "./views/progress.js";
+import recording from "./views/recording.js";
+import recordings from "./views/recordings.js";
+import results from "./views/results.js";
+import review from "./views/review.js";
+import start from "./views/start.js";
+import suggestions from "./views/suggestions.js";
+import verify from "./views/verify.js";
 
 /** @import { View } from "./core/types.js" */
 
-/** Each tab's key, and the views under it. A view is the module of that name in views/. */
+/** @type {Record<string, View>} All are loaded at the start, as the server may be away when one is wanted. */
+const VIEWS = {
+  audit,
+  explore,
+  grid,
+  label,
+  progress,
+  recording,
+  recordings,
+  results,
+  review,
+  start,
+  suggestions,
+  verify,
+};
+
+/** Each tab's key, and the views under it. */
 const TABS = [
   { title: "Start", key: "s", views: ["start"] },
   { title: "Label", key: "l", views: ["label"] },
@@ -26,49 +56,67 @@ const WORK_WITHOUT_CLASSES = ["start", "explore", "recordings", "recording", "su
 
 let leaving = new AbortController();
 
+/**
+ * The view that the address names, or the best one to begin with.
+ * @param {string} wanted
+ */
+function viewName(wanted) {
+  const classes = project.classes.length > 0;
+  if (wanted === "review" && !classes && project.suggestions) return "suggestions";
+  if (Object.hasOwn(VIEWS, wanted)) return wanted;
+  return classes ? "label" : "start";
+}
+
+/** @param {string} name The view that is open. */
+function drawTabs(name) {
+  const links = TABS.map(({ title, key, views }) => {
+    const current = views.includes(name);
+    if (current) document.title = `${title} · ${project.name} · Earmark`;
+    const hint = `Shift+${key.toUpperCase()}`;
+    return h("a", { href: link(views[0]), title: hint, "aria-current": current ? "page" : null }, title);
+  });
+  fill(byId("tabs"), links);
+}
+
+/** @param {string} title @param {string} text @param {HTMLElement[]} actions */
+const notice = (title, text, ...actions) => [h("h1", "unseen", title), empty(title, text, ...actions)];
+
 async function route() {
   leaving.abort();
-  const { signal } = (leaving = new AbortController());
+  letGo();
+  leaving = new AbortController();
+  const { signal } = leaving;
+  context.view = signal;
   const [wanted, query] = location.hash.slice(1).split("?");
-  const name = TABS.some(({ views }) => views.includes(wanted))
-    ? wanted
-    : project.classes.length
-      ? "label"
-      : "start";
-  fill(
-    byId("tabs"),
-    TABS.map(({ title, key, views }) => {
-      if (views.includes(name)) document.title = `${title} · ${project.name} · Earmark`;
-      return h(
-        "a",
-        {
-          href: link(views[0]),
-          title: `Shift+${key.toUpperCase()}`,
-          "aria-current": views.includes(name) ? "page" : null,
-        },
-        title,
-      );
-    }),
-  );
-  /** @type {{default: View}} */
-  const { default: view } = await import(`./views/${name}.js`);
-  if (signal.aborted) return;
+  drawTabs(viewName(wanted));
+
+  // Each view starts from today's classes, and only once the server is there.
+  const waiting = notice("Waiting for Earmark", "This view opens as soon as Earmark answers.");
+  fill(byId("view"), h("div", "late", waiting));
+  await patiently(refresh, signal);
+  signal.throwIfAborted();
+
+  const name = viewName(wanted);
   const root = h("div", { class: "stack", "data-view": name });
+  drawTabs(name);
   fill(byId("view"), root);
   byId("view").focus({ preventScroll: true });
   scrollTo(0, 0);
-  if (project.classes.length || WORK_WITHOUT_CLASSES.includes(name))
-    return view(root, new URLSearchParams(query), signal);
-  const start = h("a", { class: "button primary", href: link("start") }, "Name a sound");
-  fill(
-    root,
-    h("h1", "unseen", "No classes yet"),
-    empty(
-      "First, name what you are listening for",
-      "One sound is enough, and more can be added at any time.",
-      start,
-    ),
-  );
+  const toStart = h("a", { class: "button primary", href: link("start") }, "Go to Start");
+  if (!WORK_WITHOUT_CLASSES.includes(name)) {
+    const hadClasses = project.classes.length > 0;
+    on("classes", () => hadClasses === project.classes.length > 0 || route(), signal);
+    if (!hadClasses) {
+      const text = "One sound is enough, and more can be added at any time.";
+      return fill(root, notice("First, name what you are listening for", text, toStart));
+    }
+  }
+  try {
+    await VIEWS[name](root, new URLSearchParams(query), signal);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    fill(root, notice("This cannot be shown", error.message, toStart));
+  }
 }
 
 /** @param {unknown} error */
@@ -85,7 +133,7 @@ async function connect() {
     } catch (error) {
       const reason = /** @type {Error} */ (error).message;
       if (byId("view").querySelector("p")?.textContent !== reason)
-        fill(byId("view"), h("h1", "unseen", "Earmark"), empty("Getting ready", reason));
+        fill(byId("view"), notice("Getting ready", reason));
       await pause(200);
     }
   }
@@ -94,6 +142,7 @@ async function connect() {
 addEventListener("unhandledrejection", (event) => complain(event.reason) && event.preventDefault());
 addEventListener("error", (event) => complain(event.error) && event.preventDefault());
 addEventListener("beforeunload", (event) => troubles.size && unsent() && event.preventDefault());
+addEventListener("pagehide", letGo);
 mountMasthead();
 await connect();
 flush();
@@ -106,6 +155,7 @@ bind(
     run: () => go(views[0]),
   })),
 );
+bind("Answer", null, [{ keys: ["z", "Ctrl+z"], does: "Undo", run: undo }]);
 if (project.shared && !preferences.person) await askName();
 addEventListener("hashchange", route);
 route();
@@ -114,7 +164,7 @@ route();
 let soon = 0;
 on("outbox", () => {
   clearTimeout(soon);
-  soon = setTimeout(() => troubles.size || refresh(), 300);
+  soon = setTimeout(() => troubles.size || patiently(refresh), 300);
 });
 for (;;) {
   await pause(project.indexing && !project.windows ? 300 : 2000);

@@ -2,7 +2,7 @@
 
 import { changed } from "./news.js";
 
-const RETRY_MS = 1000;
+const RETRY_MS = 500;
 
 export const token = new URLSearchParams(location.search).get("token") ?? "";
 
@@ -14,17 +14,28 @@ export class Refusal extends Error {}
 /** The server is away or not ready, and the same request may work later. */
 export class Unreachable extends Error {}
 
+/** What every request needs to know. `main.js` keeps it up to date. */
+export const context = {
+  /** Ends when the user leaves the view. */
+  view: new AbortController().signal,
+  /** The command that starts this server again. */
+  command: "earmark label",
+};
+
 /** @param {string} path @param {Query} query */
 export function address(path, query = {}) {
   const given = Object.entries({ ...query, token }).filter(([, value]) => (value ?? "") !== "");
   return `/api/${path}?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}`;
 }
 
+/** @returns {never} */
+export function notAnswering() {
+  throw new Unreachable(`Earmark is not answering. If it has stopped, run “${context.command}”.`);
+}
+
 /** @param {string} path @param {Query} query @param {RequestInit} options */
 export async function request(path, query = {}, options = {}) {
-  const response = await fetch(address(path, query), options).catch(() => {
-    throw new Unreachable("Earmark is not answering. If it has stopped, run “earmark label” again.");
-  });
+  const response = await fetch(address(path, query), options).catch(notAnswering);
   if (response.ok) return response;
   const { detail } = await response
     .json()
@@ -33,7 +44,18 @@ export async function request(path, query = {}, options = {}) {
 }
 
 /** @param {string} path @param {Query} query @returns {Promise<any>} */
-export const get = async (path, query = {}) => (await request(path, query)).json();
+export const getOnce = async (path, query = {}) => (await request(path, query)).json().catch(notAnswering);
+
+/**
+ * Ask until the server answers, or the user leaves the view.
+ * @type {typeof getOnce}
+ */
+export async function get(path, query = {}) {
+  const { view } = context;
+  const reply = await patiently(() => getOnce(path, query), view);
+  view.throwIfAborted();
+  return reply;
+}
 
 /** @param {string} path @param {object} body @returns {Promise<any>} */
 export async function post(path, body = {}) {
@@ -42,7 +64,7 @@ export async function post(path, body = {}) {
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify(body),
   };
-  return (await request(path, {}, options)).json();
+  return (await request(path, {}, options)).json().catch(notAnswering);
 }
 
 /** @param {number} ms */
@@ -61,6 +83,7 @@ export const troubles = new Map();
  * @param {AbortSignal} [signal]
  */
 export async function patiently(attempt, signal) {
+  const caller = Symbol();
   try {
     for (;;) {
       signal?.throwIfAborted();
@@ -68,13 +91,13 @@ export async function patiently(attempt, signal) {
         return await attempt();
       } catch (error) {
         if (!(error instanceof Unreachable)) throw error;
-        troubles.set(attempt, error.message);
+        troubles.set(caller, error.message);
         changed("trouble");
         await pause(RETRY_MS);
       }
     }
   } finally {
-    if (troubles.delete(attempt)) changed("trouble");
+    if (troubles.delete(caller)) changed("trouble");
   }
 }
 

@@ -43,17 +43,23 @@ export function nameOf(event) {
   return [...held.filter(Boolean), key].join("+");
 }
 
+/** @param {string} key */
+export const bindingFor = (key) =>
+  [...groups].flatMap((group) => group.bindings).findLast(({ keys }) => keys.includes(key));
+
+/** @param {EventTarget | null} target */
+export const isTextField = (target) =>
+  target instanceof Element &&
+  target.matches("input:is([type=text], [type=search], [type=number], [type=date])");
+
 /**
- * Whether the focused control has its own use for this key. An empty type-ahead wants only letters.
+ * Whether the focused control has its own use for this key. A type-ahead has already taken those it wants.
  * @param {KeyboardEvent} event
  * @param {string} key
  */
-function claims({ target, key: sign }, key) {
-  if (!(target instanceof HTMLElement)) return false;
-  if (target instanceof HTMLInputElement && target.role === "combobox") {
-    return target.value !== "" || key === "Escape" || (/^\p{L}$/u.test(sign) && !key.startsWith("Ctrl+"));
-  }
-  if (target.matches("input:is([type=text], [type=search], [type=number])")) return true;
+function claims({ target }, key) {
+  if (!(target instanceof HTMLElement) || target.matches("input[role=combobox]")) return false;
+  if (isTextField(target)) return true;
   if (target.matches("select, [type=range], [type=radio]") && key.startsWith("Arrow")) return true;
   return target.matches("button, a, summary, select, input") && (key === "Space" || key === "Enter");
 }
@@ -66,7 +72,7 @@ addEventListener("keydown", (event) => {
     if (key === "Escape") /** @type {HTMLElement} */ (event.target).blur();
     return;
   }
-  const binding = [...groups].flatMap((group) => group.bindings).findLast(({ keys }) => keys.includes(key));
+  const binding = bindingFor(key);
   if (!binding) return;
   event.preventDefault();
   if (!event.repeat || binding.repeats) binding.run(key);
@@ -78,6 +84,22 @@ addEventListener(
   (event) => {
     if (event.detail && document.activeElement?.matches("button, a"))
       /** @type {HTMLElement} */ (document.activeElement).blur();
+  },
+  true,
+);
+
+const DOUBLE_TAP_MS = 300;
+let lastTap = -Infinity;
+
+// The second click of a double click would answer a clip that nobody has heard yet.
+addEventListener(
+  "click",
+  (event) => {
+    const tapped = /** @type {PointerEvent} */ (event).pointerType === "touch";
+    const again = event.detail > 1 || (tapped && event.timeStamp - lastTap < DOUBLE_TAP_MS);
+    if (tapped) lastTap = event.timeStamp;
+    const answers = event.target instanceof Element && event.target.closest(".pad, .sheet, .footer");
+    if (again && answers) event.stopPropagation();
   },
   true,
 );

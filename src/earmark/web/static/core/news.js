@@ -1,20 +1,25 @@
 // How one part of the page hears that another has changed something.
 
-/** @typedef {"status" | "classes" | "outbox" | "trouble" | "theme"} Topic */
+/**
+ * @typedef {"status" | "classes" | "outbox" | "trouble" | "theme" | "history" | "undone" | "refused"} Topic
+ */
 
 const news = new EventTarget();
 
-/** @param {Topic} topic */
-export const changed = (topic) => news.dispatchEvent(new Event(topic));
+/** @param {Topic} topic @param {unknown} [detail] Handed to each listener. */
+export const changed = (topic, detail) => news.dispatchEvent(new CustomEvent(topic, { detail }));
 
-/** @param {Topic} topic @param {() => unknown} listener @param {AbortSignal} [signal] */
-export const on = (topic, listener, signal) => news.addEventListener(topic, listener, { signal });
+/** @param {Topic} topic @param {(detail: any) => unknown} listener @param {AbortSignal} [signal] */
+export const on = (topic, listener, signal) =>
+  news.addEventListener(topic, (event) => listener(/** @type {CustomEvent} */ (event).detail), { signal });
 
 /**
  * Run `draw` now, and again on each change.
- * @type {typeof on}
+ * @param {Topic} topic
+ * @param {() => unknown} draw
+ * @param {AbortSignal} [signal]
  */
 export function follow(topic, draw, signal) {
   draw();
-  on(topic, draw, signal);
+  on(topic, () => draw(), signal);
 }

@@ -1,10 +1,11 @@
 // Answers wait here, in the browser's storage, until the server has them on disk.
 // Each carries a key, so sending one twice counts it once.
 
-import { patiently, post, token } from "./api.js";
+import { patiently, post } from "./api.js";
 import { changed } from "./news.js";
+import { newKey, storageName } from "./storage.js";
 
-const prefix = `earmark:${token.slice(0, 8)}:outbox:`;
+const prefix = storageName("outbox:");
 let last = 0;
 let sent = Promise.resolve();
 
@@ -15,14 +16,14 @@ const waiting = () =>
 
 export const unsent = () => waiting().length;
 
-export const newKey = () => crypto.getRandomValues(new BigUint64Array(2)).join("-");
-
 async function drain() {
   for (const name of waiting()) {
     const stored = localStorage.getItem(name);
     if (!stored) continue; // Another tab sent it.
     const { path, body } = JSON.parse(stored);
-    await patiently(() => post(path, body)).catch(reportError);
+    await patiently(() => post(path, body)).catch((error) =>
+      changed("refused", { key: body.key, reason: error.message }),
+    );
     localStorage.removeItem(name);
     changed("outbox");
   }

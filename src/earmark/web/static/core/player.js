@@ -1,6 +1,6 @@
 // The page's one voice: starting a sound stops the last.
 
-import { request } from "./api.js";
+import { notAnswering, request } from "./api.js";
 
 /** @import { Stretch } from "./types.js" */
 
@@ -17,7 +17,7 @@ export const allowed = () => context.state === "running" || navigator.userActiva
 /** @param {Stretch} stretch @param {number} speed */
 export async function fetchSound({ recording, start_s, end_s }, speed) {
   const response = await request(`recordings/${recording}/audio`, { start_s, end_s, speed });
-  return context.decodeAudioData(await response.arrayBuffer());
+  return context.decodeAudioData(await response.arrayBuffer().catch(notAnswering));
 }
 
 export function stop() {

@@ -1,7 +1,9 @@
 // What every view shares: the project's status, the user's preferences, and the way to other views.
 
-import { get, token, Unreachable } from "./api.js";
+import { context, getOnce, Unreachable } from "./api.js";
 import { changed } from "./news.js";
+import { recall, remember } from "./storage.js";
+import { tabId } from "./tab.js";
 
 /** @import { Status } from "./types.js" */
 
@@ -14,17 +16,18 @@ const classList = () =>
 export function adopt(status) {
   const before = classList();
   Object.assign(project, status);
+  context.command = status.command;
   if (classList() !== before) changed("classes");
   changed("status");
 }
 
+/** Asking also tells the server that this tab is still in use, and so still holds its clips. */
 export async function refresh() {
-  const status = await get("status");
+  const status = await getOnce("status", { tab: tabId });
   if (status.waiting_for) throw new Unreachable(status.waiting_for);
   adopt(status);
 }
 
-const stored = `earmark:${token.slice(0, 8)}:preferences`;
 const defaults = {
   person: "",
   theme: "",
@@ -35,22 +38,37 @@ const defaults = {
   low_hz: 0,
   high_hz: 0,
   guess: false,
+  examples: false,
 };
 
 /** @type {typeof defaults} */
-export const preferences = { ...defaults, ...JSON.parse(localStorage.getItem(stored) ?? "{}") };
+export const preferences = { ...defaults, ...recall(localStorage, "preferences", {}) };
 
 /** @param {Partial<typeof defaults>} choices */
 export function prefer(choices) {
-  localStorage.setItem(stored, JSON.stringify(Object.assign(preferences, choices)));
+  remember(localStorage, "preferences", Object.assign(preferences, choices));
 }
 
-/** @param {string} view @param {Record<string, string | number>} params */
-export const link = (view, params = {}) =>
-  `#${view}?${new URLSearchParams(Object.entries(params).map(([name, value]) => [name, String(value)]))}`;
+/** @typedef {Record<string, string | number | undefined>} Params */
 
-/** @type {(...to: Parameters<typeof link>) => void} */
-export function go(view, params) {
-  if (location.hash === link(view, params)) dispatchEvent(new Event("hashchange"));
-  else location.hash = link(view, params);
+/** @param {string} view @param {Params} params */
+export function link(view, params = {}) {
+  const given = Object.entries(params).filter(([, value]) => value !== undefined);
+  return `#${view}?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}`;
+}
+
+/** Draw the present view afresh. */
+export const reopen = () => dispatchEvent(new Event("hashchange"));
+
+/**
+ * Open a view. The present one ends at once, so that no key meant for the new one reaches it.
+ * @param {string} view
+ * @param {Params} [params]
+ * @param {{replace?: boolean}} options With `replace`, the browser's Back passes over the present address.
+ */
+export function go(view, params, { replace = false } = {}) {
+  const address = link(view, params);
+  if (replace || location.hash === address) history.replaceState(null, "", address);
+  else history.pushState(null, "", address);
+  reopen();
 }

@@ -99,7 +99,7 @@ export function classEditor(signal) {
           h(
             "li",
             { style: classHue(sound.id) },
-            DIGITS[i] ? keycap(DIGITS[i]) : h("span", "dot"),
+            classes.length <= DIGITS.length ? keycap(DIGITS[i]) : h("span", "dot"),
             h("span", "grow", typed(sound.name)),
             action("Rename", rename, sound),
             classes.length > 1 && action("Merge", merge, sound),

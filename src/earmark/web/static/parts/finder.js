@@ -1,12 +1,15 @@
 // Three ways to a first example: by name, from a file, or by looking.
 
 import { get, newest, request } from "../core/api.js";
-import { fill, h } from "../core/dom.js";
+import { fill, h, typed } from "../core/dom.js";
 import { follow } from "../core/news.js";
+import { flush } from "../core/outbox.js";
 import { go, link, preferences, project } from "../core/state.js";
-import { openSheet } from "./handover.js";
+import { newKey } from "../core/storage.js";
+import { record } from "./answers.js";
 import { icon } from "./icons.js";
-import { card, classOptions, form, menu, toast } from "./widgets.js";
+import { findClass } from "./subject.js";
+import { ask, card, className, classOptions, form, menu, toast } from "./widgets.js";
 
 /** @import { Child } from "../core/dom.js" */
 
@@ -16,10 +19,35 @@ const fetchNames = newest(get);
 const way = (title, text, ...content) =>
   h("div", "stack tight way", h("h3", {}, title), h("p", "soft small", text), ...content);
 
+/** @returns {[number, string][]} */
+const choices = () => [[0, "Choose a class…"], ...classOptions()];
+
+/**
+ * Ask which class a file is an example of. Gives 0 if the user will not say.
+ * @param {string} name
+ */
+async function askClass(name) {
+  let chosen = 0;
+  const field = menu("Class", choices(), 0, (id) => (chosen = id));
+  const confirmed = await ask(["What is ", typed(name), " an example of?"], field, { confirm: "Teach" });
+  return confirmed ? chosen : 0;
+}
+
 /** @param {AbortSignal} signal */
 export function finder(signal) {
+  /** The class that an example is of: the only one, the one just added, or the one chosen. Otherwise 0. */
   let target = 0;
+  let known = project.classes.map(({ id }) => id);
   const picker = h("div");
+
+  /** @param {number} id */
+  function aimAt(id) {
+    target = id;
+    fill(
+      picker,
+      menu("An example of", choices(), target, (chosen) => (target = chosen)),
+    );
+  }
 
   const names = h("datalist", { id: "sound-names" });
   const word = h("input", {
@@ -31,30 +59,48 @@ export function finder(signal) {
     "aria-label": "A sound's name",
   });
   word.oninput = async () => {
+    const text = word.value.trim().toLowerCase();
+    const named = project.classes.find(({ name }) => name.toLowerCase() === text);
+    if (named) aimAt(named.id);
     /** @type {string[]} */
-    const known = await fetchNames("sound-names", { text: word.value });
+    const sounds = await fetchNames("sound-names", { text: word.value });
     fill(
       names,
-      known.map((name) => h("option", { value: name })),
+      sounds.map((name) => h("option", { value: name })),
     );
   };
 
   const byName = way(
     "By name",
     "The embedder already knows some hundreds of everyday sounds.",
-    form(() => go("grid", { name: word.value, label: target }), word, names, h("button", {}, "Search")),
+    form(
+      () => go("grid", { name: word.value, label: target || undefined }),
+      word,
+      names,
+      h("button", {}, "Search"),
+    ),
   );
   byName.hidden = true;
-  get("sound-names").then((known) => (byName.hidden = !known.length));
+  get("sound-names").then((sounds) => (byName.hidden = !sounds.length));
 
   /** @param {File} [file] */
   async function upload(file) {
     if (!file || ways.disabled) return;
+    const label = target || (await askClass(file.name));
+    if (!label) return;
     toast("Listening to your example…");
-    const query = { name: file.name, label: target, person: preferences.person };
-    const clips = await (await request("examples", query, { method: "POST", body: file })).json();
-    toast("Earmark has learned from your example.");
-    openSheet("Clips like your example", clips, target);
+    await flush();
+    const key = newKey();
+    const query = { name: file.name, label, person: preferences.person, key };
+    const { clip, selection } = await (
+      await request("examples", query, { method: "POST", body: file })
+    ).json();
+    record({
+      origin: "example",
+      answers: [{ clip, said: { present: [label], unsure: [], asked: [label] }, key }],
+    });
+    toast("Learned as an example of ", typed(className(label)), ". Z takes it back.");
+    if (!signal.aborted) go("grid", { selection: selection.id, label });
   }
 
   const file = h("input", { type: "file", class: "unseen", accept: "audio/*,.wav,.flac,.ogg,.opus,.m4a" });
@@ -82,14 +128,15 @@ export function finder(signal) {
   follow(
     "classes",
     () => {
-      if (!project.classes.some(({ id }) => id === target)) target = project.classes[0]?.id ?? 0;
-      picker.hidden = project.classes.length < 2;
-      fill(
-        picker,
-        menu("An example of", classOptions(), target, (id) => (target = id)),
-      );
-      ways.disabled = !target;
-      fill(invitation, target ? "Drop a file here, or choose one" : "Name a class first");
+      const ids = project.classes.map(({ id }) => id);
+      const added = ids.filter((id) => !known.includes(id));
+      known = ids;
+      if (ids.length === 1) aimAt(ids[0]);
+      else if (added.length) aimAt(added.length === 1 ? added[0] : 0);
+      else aimAt(findClass(target)?.id ?? 0);
+      picker.hidden = ids.length < 2;
+      ways.disabled = !ids.length;
+      fill(invitation, ids.length ? "Drop a file here, or choose one" : "Name a class first");
     },
     signal,
   );

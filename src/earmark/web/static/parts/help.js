@@ -5,7 +5,16 @@ import { groups } from "../core/keys.js";
 import { ask } from "./widgets.js";
 
 /** @type {Record<string, string>} */
-const SIGNS = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓", Escape: "Esc", Shift: "⇧" };
+const SIGNS = {
+  ArrowLeft: "←",
+  ArrowRight: "→",
+  ArrowUp: "↑",
+  ArrowDown: "↓",
+  Escape: "Esc",
+  Shift: "⇧",
+  Backspace: "⌫",
+  Delete: "Del",
+};
 
 /** @param {string} key */
 const spell = (key) =>

@@ -6,6 +6,7 @@ import { bind } from "../core/keys.js";
 import { changed, on } from "../core/news.js";
 import { unsent } from "../core/outbox.js";
 import { prefer, preferences, project } from "../core/state.js";
+import { newKey } from "../core/storage.js";
 import { count, share } from "../core/words.js";
 import { showHelp } from "./help.js";
 import { icon } from "./icons.js";
@@ -47,6 +48,8 @@ export async function askName() {
     "Your name is saved with each answer, so that a team can share the work and compare notes.",
   );
   if (await ask("Who is listening?", [why, name], { confirm: "Save" })) prefer({ person: name.value.trim() });
+  // On a shared page, people with no name would count as one person, and replace each other's answers.
+  if (project.shared && !preferences.person) prefer({ person: `Guest ${newKey().slice(-4)}` });
   drawTools();
 }
 

@@ -47,6 +47,22 @@ export class Picture {
     this.paint();
   }
 
+  /** @param {number} height From 0 at the bottom to 1 at the top. */
+  hertzAt(height) {
+    const scale = this.spectrogram.scale_hz;
+    const place = height * (scale.length - 1);
+    const below = Math.min(Math.floor(place), scale.length - 2);
+    return scale[below] + (place - below) * (scale[below + 1] - scale[below]);
+  }
+
+  /** @param {number} hz One that is out of view is put at the edge. */
+  heightOf(hz) {
+    const scale = this.spectrogram.scale_hz;
+    const above = scale.findIndex((each) => each > hz);
+    if (above < 1) return above < 0 ? 1 : 0;
+    return (above - (scale[above] - hz) / (scale[above] - scale[above - 1])) / (scale.length - 1);
+  }
+
   /** Does nothing unless the theme or the contrast has changed. */
   paint() {
     const inked = ink();

@@ -17,6 +17,8 @@ import { Picture } from "./picture.js";
  * @property {string} [fault] Why there is no picture or sound.
  */
 
+const BOX_MARGIN_S = 0.2; // as heard
+
 /** The most seconds shown at once. A longer clip is seen and heard in parts. */
 export const longest = () => 30 * Math.max(1, project.speed);
 
@@ -36,17 +38,21 @@ export function within({ recording, duration_s }, start, span) {
 /** @param {Clip} clip @param {number} context In clip lengths, on each side. */
 export function around(clip, context = preferences.context) {
   const length = clip.end_s - clip.start_s;
-  const span = Math.min(length * (1 + 2 * context), longest());
+  const shown = Math.max(length, (project.window_s ?? 0) / 2); // one short call needs some room
+  const span = Math.min(shown * (1 + 2 * context), longest());
   return within(clip, clip.start_s - Math.max(0, span - length) / 2, span);
 }
 
 /**
  * The part of the clip that is in view, or the whole view if none is.
- * @param {Stretch} clip
+ * A call that is cut at its own edges is hard to recognise, so a box is heard with a moment on each side.
+ * @param {Clip} clip
  * @param {Stretch} view
  */
 export function audible(clip, view) {
-  const [start_s, end_s] = [Math.max(clip.start_s, view.start_s), Math.min(clip.end_s, view.end_s)];
+  const margin_s = clip.high_hz ? BOX_MARGIN_S * project.speed : 0;
+  const start_s = Math.max(clip.start_s - margin_s, view.start_s);
+  const end_s = Math.min(clip.end_s + margin_s, view.end_s);
   return end_s - start_s > 1e-3 ? { ...view, start_s, end_s } : view;
 }
 

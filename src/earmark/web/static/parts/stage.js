@@ -1,14 +1,18 @@
 // Where a clip is seen and heard: its spectrogram with axes, the window marked, and a playhead.
 
-import { newest } from "../core/api.js";
+import { get, newest } from "../core/api.js";
 import { fill, h, percent, typed } from "../core/dom.js";
+import { bind } from "../core/keys.js";
 import { on } from "../core/news.js";
 import * as player from "../core/player.js";
 import { link, preferences, project } from "../core/state.js";
 import { clock, offset } from "../core/words.js";
+import { stretchOf } from "./answers.js";
 import { frequencyTicks, timeTicks } from "./axes.js";
+import { Boxes } from "./boxes.js";
 import { audible, longest, prepare, settings, within } from "./scene.js";
 import { transport } from "./transport.js";
+import { toast } from "./widgets.js";
 
 /** @import { Clip, Stretch } from "../core/types.js" */
 /** @import { Scene } from "./scene.js" */
@@ -28,9 +32,13 @@ export class Stage {
   #playhead = h("div", "playhead");
   #turn = 0;
 
-  /** @param {AbortSignal} signal @param {{compact?: boolean}} options */
-  constructor(signal, { compact = false } = {}) {
+  /**
+   * @param {AbortSignal} signal
+   * @param {{compact?: boolean, boxes?: boolean}} options With `boxes`, a drag on the picture draws one.
+   */
+  constructor(signal, { compact = false, boxes = false } = {}) {
     this.signal = signal;
+    this.boxes = new Boxes(this, boxes);
     this.element = h(
       "section",
       { class: "stage", "aria-label": "Clip", "aria-busy": true },
@@ -38,8 +46,13 @@ export class Stage {
       h("div", "plot", this.#hertz, this.picture, this.#seconds),
       transport(this, signal, compact),
     );
-    this.ticks = compact ? 3 : 8;
-    this.picture.onclick = (event) => this.playFrom(event.offsetX / this.picture.clientWidth);
+    this.ticks = compact || innerWidth < 600 ? 3 : 8;
+    this.boxes.onClick = (share) => this.playFrom(share);
+    if (boxes)
+      bind("Boxes: drag on the picture to draw one", signal, [
+        { keys: ["d"], does: "Propose boxes, to adjust", run: () => this.proposeBoxes() },
+        { keys: ["Backspace", "Delete"], does: "Remove the boxes", run: () => this.boxes.set([]) },
+      ]);
     on("theme", () => this.scene?.picture?.paint(), signal);
     signal.addEventListener("abort", player.stop);
   }
@@ -54,7 +67,9 @@ export class Stage {
 
   /** @param {Scene} scene */
   show(scene, { play = true } = {}) {
-    const { clip, view, picture, fault } = (this.scene = scene);
+    const { clip, view, picture, fault } = scene;
+    const isNew = clip !== this.scene?.clip;
+    this.scene = scene;
     this.#turn++;
     this.element.ariaBusy = "false";
     this.element.dataset.clip = `${clip.recording} ${clip.start_s} ${clip.end_s}`;
@@ -76,7 +91,10 @@ export class Stage {
       clip.end_s - clip.start_s > longest() &&
         h("span", "note", `Part of a ${offset(clip.end_s - clip.start_s, 0)} clip: ← → for the rest`),
     );
-    fill(this.picture, picture ? [picture.paint(), this.#window, this.#playhead] : h("p", "fault", fault));
+    const layers = picture && [picture.paint(), this.#window, this.boxes.element, this.#playhead];
+    fill(this.picture, layers ?? h("p", "fault", fault));
+    const ownBox = clip.high_hz ? [{ ...clip, marked: false }] : [];
+    this.boxes.set(isNew ? ownBox : this.boxes.list);
     fill(this.#hertz, picture && frequencyTicks(picture.spectrogram));
     fill(this.#seconds, timeTicks(view.start_s, view.end_s, this.ticks));
     this.mark(clip);
@@ -117,9 +135,20 @@ export class Stage {
   /** @param {Stretch} stretch */
   mark({ start_s, end_s }) {
     Object.assign(this.#window.style, {
-      left: percent(this.#share(start_s)),
-      right: percent(1 - this.#share(end_s)),
+      left: percent(this.shareAt(start_s)),
+      right: percent(1 - this.shareAt(end_s)),
     });
+  }
+
+  /** Outline the calls that Earmark finds in the clip. They count only once a person adjusts them. */
+  async proposeBoxes() {
+    const clip = this.scene?.clip;
+    if (!clip) return;
+    /** @type {import("../core/types.js").Box[]} */
+    const found = await get("calls", { ...stretchOf(clip), label: clip.claim });
+    if (clip !== this.scene?.clip) return;
+    this.boxes.set([...this.boxes.list.filter(({ marked }) => marked), ...found]);
+    if (!found.length) toast("No call stands out here. Drag on the picture to draw a box.");
   }
 
   play() {
@@ -149,7 +178,7 @@ export class Stage {
   }
 
   /** @param {number} seconds */
-  #share(seconds) {
+  shareAt(seconds) {
     return (seconds - this.timeAt(0)) / (this.timeAt(1) - this.timeAt(0));
   }
 
@@ -157,8 +186,8 @@ export class Stage {
   #sound(sound, { start_s }) {
     const end_s = start_s + sound.duration * preferences.speed * project.speed;
     player.play(sound, this.#playhead, {
-      from: this.#share(start_s),
-      to: this.#share(end_s),
+      from: this.shareAt(start_s),
+      to: this.shareAt(end_s),
       loop: preferences.loop,
     });
   }

@@ -1,6 +1,6 @@
 // One clip of the grid, with the verdict that it will get.
 
-import { patiently, Refusal } from "../core/api.js";
+import { Refusal } from "../core/api.js";
 import { fill, h, typed } from "../core/dom.js";
 import { fetchSound, play } from "../core/player.js";
 import { preferences } from "../core/state.js";
@@ -13,6 +13,9 @@ import { button, className } from "./widgets.js";
 /** @import { Clip } from "../core/types.js" */
 /** @typedef {"yes" | "no" | "unsure"} Verdict */
 
+/** @param {import("../core/types.js").Said} said About one class. @returns {Verdict} */
+export const verdictOf = ({ present, unsure }) => (present.length ? "yes" : unsure.length ? "unsure" : "no");
+
 export class Tile {
   /** @type {Promise<AudioBuffer> | undefined} */
   #sound;
@@ -23,15 +26,14 @@ export class Tile {
    * @param {Clip} clip
    * @param {number} label
    * @param {Verdict} verdict
-   * @param {AbortSignal} signal
    */
-  static async fetch(clip, label, verdict, signal) {
+  static async fetch(clip, label, verdict) {
     try {
       return new Tile(
         clip,
         label,
         verdict,
-        await patiently(() => Picture.fetch(around(clip, 0), { rows: 128, columns: 280 }), signal),
+        await Picture.fetch(around(clip, 0), { rows: 128, columns: 280 }),
       );
     } catch (error) {
       if (error instanceof Refusal) return new Tile(clip, label, "unsure");

@@ -1,19 +1,26 @@
 // A whole recording at a glance: for each class its score, its events and the answers given.
 
 import { fill, h, percent, svg } from "../core/dom.js";
+import { count } from "../core/words.js";
 import { timeTicks } from "./axes.js";
-import { classHue, tag } from "./widgets.js";
+import { button, classHue, tag } from "./widgets.js";
 
-/** @import { Stretch } from "../core/types.js" */
+/** @import { Box, Stretch } from "../core/types.js" */
 
 /**
  * @typedef {object} Lane
  * @property {number} label
  * @property {number[]} scores The highest in each of some equal parts of the recording.
- * @property {{start_s: number, end_s: number, confirmed: boolean}[]} events
+ * @property {(Box & {confirmed: boolean})[]} events
  */
 
+const FIRST_LANES = 6;
+
 export class Timeline {
+  /** @type {Lane[]} Those with the most to show come first. */
+  #all = [];
+  #expanded = false;
+  #more = button("", () => this.#expand(), { class: "quiet more" });
   #lens = h("div", "lens");
   #names = h("div", "names");
   #lanes = h("div", { class: "lanes", role: "img", "aria-label": "Scores and events through the recording" });
@@ -27,12 +34,34 @@ export class Timeline {
       "card timeline",
       this.#names,
       this.#lanes,
-      h("div", { class: "axis seconds", "aria-hidden": true }, timeTicks(0, duration_s, 8)),
+      h(
+        "div",
+        { class: "axis seconds", "aria-hidden": true },
+        timeTicks(0, duration_s, innerWidth < 600 ? 3 : 8),
+      ),
+      this.#more,
     );
   }
 
   /** @param {Lane[]} lanes */
   draw(lanes) {
+    if (lanes === this.#all) return;
+    this.#all = lanes;
+    this.#drawLanes();
+  }
+
+  #expand() {
+    this.#expanded = !this.#expanded;
+    this.#drawLanes();
+  }
+
+  #drawLanes() {
+    const lanes = this.#expanded ? this.#all : this.#all.slice(0, FIRST_LANES);
+    const rest = this.#all.slice(FIRST_LANES);
+    const withEvents = rest.filter(({ events }) => events.length).length;
+    const offer = `Show ${count(rest.length, "more class", "more classes")}, ${withEvents || "none"} with events here`;
+    fill(this.#more, this.#expanded ? "Show fewer classes" : offer);
+    this.#more.hidden = !rest.length;
     fill(
       this.#names,
       lanes.length ? lanes.map(({ label }) => tag(label)) : h("span", "soft small", "No detections"),

@@ -106,6 +106,11 @@ export function transport(stage, signal, compact) {
       }),
       !compact && [
         menu("Speed", SPEEDS, preferences.speed, pace),
+        stage.boxes.editable &&
+          button([icon("box"), h("span", "word", "Box")], () => stage.proposeBoxes(), {
+            ...quiet,
+            title: "Propose boxes round the calls (D), or drag on the picture to draw your own",
+          }),
         h("span", "grow"),
         button("Band", band, {
           ...quiet,

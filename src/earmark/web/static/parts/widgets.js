@@ -94,31 +94,26 @@ export const numbers = (figures) =>
   );
 
 /** @param {string[]} header @param {Child[][]} rows */
-export const table = (header, rows) =>
-  h(
-    "table",
-    "figures",
+export function table(header, rows) {
+  /** @param {"th" | "td"} kind @param {Child[]} cells */
+  const row = (kind, cells) =>
     h(
-      "thead",
+      "tr",
       {},
-      h(
-        "tr",
-        {},
-        header.map((text) => h("th", {}, text)),
-      ),
-    ),
-    h(
-      "tbody",
-      {},
-      rows.map((cells) =>
-        h(
-          "tr",
-          {},
-          cells.map((cell) => h("td", {}, cell)),
-        ),
-      ),
-    ),
+      cells.map((cell) => h(kind, {}, cell)),
+    );
+  const body = h(
+    "tbody",
+    {},
+    rows.map((cells) => row("td", cells)),
   );
+  const element = h("table", "figures", h("thead", {}, row("th", header)), body);
+  return h(
+    "div",
+    { class: "scrolling", tabindex: 0, role: "group", "aria-label": header.join(", ") },
+    element,
+  );
+}
 
 /**
  * @param {number} offset

@@ -1,17 +1,17 @@
 // A map of the sounds: listen to a point, find more like it, or label a region.
 
-import { get, newest, patiently, pause } from "../core/api.js";
+import { get, newest, pause } from "../core/api.js";
 import { fill, h, typed } from "../core/dom.js";
 import { bind } from "../core/keys.js";
 import { on } from "../core/news.js";
 import { flush } from "../core/outbox.js";
 import { blend, hueName, rgb } from "../core/palette.js";
-import { go, project } from "../core/state.js";
+import { project } from "../core/state.js";
 import { count, number } from "../core/words.js";
-import { give, stretchOf, takeBack } from "../parts/answers.js";
-import { openSheet } from "../parts/handover.js";
+import { give } from "../parts/answers.js";
 import { SoundMap } from "../parts/map.js";
 import { Pad } from "../parts/pad.js";
+import { openSelection, openSimilar } from "../parts/sheets.js";
 import { Stage } from "../parts/stage.js";
 import { button, empty, heading, menu, tags, toast } from "../parts/widgets.js";
 
@@ -24,7 +24,6 @@ const COLOURINGS = ["prediction", "answer", "site", "hour"];
 const PLAIN = { prediction: "nothing", answer: "not answered", site: "no site", hour: "no clock time" };
 const DAY = ["--hue-6", "--hue-1", "--hue-3", "--hue-0", "--hue-4", "--hue-2", "--hue-6"];
 const MOST_IN_LEGEND = 16;
-const MOST_IN_REGION = 2000;
 const fetchClip = newest(get);
 
 /** @param {Colouring} colouring @param {string[]} legend */
@@ -47,10 +46,8 @@ export default async function explore(root, _, signal) {
   let colouring = project.classes.length && project.answers ? "prediction" : "site";
   /** @type {Atlas | undefined} */
   let atlas;
-  /** @type {string[]} */
-  const keys = [];
   const map = new SoundMap(pick, enclose);
-  const stage = new Stage(signal, { compact: true });
+  const stage = new Stage(signal, { compact: true, boxes: true });
   const [legend, chooser, status] = [
     h("div", "tags legend"),
     h("div"),
@@ -75,7 +72,9 @@ export default async function explore(root, _, signal) {
     map.draw();
     [hint.hidden, listening.hidden] = [true, false];
     stage.wait();
-    stage.open(await fetchClip("clip", stretch(index)));
+    const clip = await fetchClip("clip", stretch(index));
+    pad.askAbout(clip);
+    stage.open(clip);
   }
 
   /** @param {number[]} indices */
@@ -92,9 +91,7 @@ export default async function explore(root, _, signal) {
   }
 
   function openRegion() {
-    const every = Math.ceil(map.region.size / MOST_IN_REGION);
-    if (every)
-      openSheet("A region of the map", [...map.region].filter((_, i) => i % every === 0).map(stretch));
+    if (map.region.size) openSelection("A region of the map", [...map.region].map(stretch));
   }
 
   function drawLegend() {
@@ -123,14 +120,17 @@ export default async function explore(root, _, signal) {
     );
   }
 
-  const fetchAtlas = newest(() => patiently(() => get("atlas", { colouring }), signal));
+  const fetchAtlas = newest(() => get("atlas", { colouring }));
   async function load() {
     await flush();
     /** @type {Atlas} */
     const fresh = await fetchAtlas();
-    if (atlas?.version !== fresh.version) {
-      map.current = -1;
-      enclose([]);
+    if (atlas && atlas.version !== fresh.version) {
+      if (map.region.size) return; // a newer map waits while the user is in the middle of something on this one
+      const { recording, start_s } = stretch(map.current);
+      map.current = fresh.recording.findIndex(
+        (each, i) => each === recording && fresh.start_s[i] === start_s,
+      );
     }
     map.points = atlas = fresh;
     const sampled = atlas.x.length < project.windows && ` of ${number(project.windows)}`;
@@ -159,20 +159,20 @@ export default async function explore(root, _, signal) {
     if (atlas) load();
   }
 
-  const similar = () => stage.scene && go("grid", stretchOf(stage.scene.clip));
-  const undo = () => keys.splice(-1).forEach((key) => takeBack(key).then(load));
+  const similar = () => stage.scene && openSimilar(stage.scene.clip);
   const labelRegion = button("Label these", openRegion, { class: "primary", key: "R", hidden: true });
   const pad = new Pad(
     signal,
     (said) => {
       if (!stage.scene) return;
-      keys.push(give({ ...stage.scene.clip, reason: "picked on the map" }, said, "label"));
+      const clip = { ...stage.scene.clip, reason: "picked on the map" };
+      give("map", "label", [{ clip, said }, ...stage.boxes.replies(said)]);
+      stage.boxes.set([]);
       toast("Answered ", tags(said));
-      load();
     },
-    button("Undo", undo, { class: "quiet", key: "Z" }),
     button("More like this", similar, { class: "quiet", key: "M" }),
   );
+  pad.onMark = (id) => stage.boxes.assign(id);
   pad.element.hidden = !project.classes.length;
   const hint = empty(
     "Click a point to listen",
@@ -212,9 +212,9 @@ export default async function explore(root, _, signal) {
     { keys: ["r"], does: "Label the selected region", run: openRegion },
     { keys: ["Escape"], does: "Select nothing", run: clear },
     { keys: ["m"], does: "Find more like this", run: similar },
-    { keys: ["z", "Ctrl+z"], does: "Undo", run: undo },
   ]);
   on("theme", drawLegend, signal);
+  on("history", () => atlas && load(), signal);
   colourBy(colouring);
   fill(
     root,
@@ -232,13 +232,9 @@ export default async function explore(root, _, signal) {
     ),
   );
 
-  // A newer map waits while the user is in the middle of something on this one.
-  for (let shown = null; !signal.aborted;) {
-    const version = await patiently(() => get("atlas/version"), signal);
-    if (version && version !== shown && !map.region.size) {
-      shown = version;
-      load();
-    }
-    await pause(atlas ? 3000 : 400);
+  while (!signal.aborted) {
+    const version = await get("atlas/version");
+    if (version && version !== atlas?.version && !map.region.size) load();
+    await pause(atlas ? 1500 : 400);
   }
 }

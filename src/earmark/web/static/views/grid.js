@@ -1,113 +1,140 @@
 // A sheet of clips at once: mark the exceptions, and confirm the rest with one key.
 
-import { get, newest, patiently, post } from "../core/api.js";
+import { get, pause, Refusal } from "../core/api.js";
 import { fill, h, typed } from "../core/dom.js";
 import { bind } from "../core/keys.js";
 import { on } from "../core/news.js";
-import { flush } from "../core/outbox.js";
 import { stop } from "../core/player.js";
-import { go, link, preferences, project } from "../core/state.js";
-import { count } from "../core/words.js";
-import { give, stretchOf, takeBack } from "../parts/answers.js";
-import { handed } from "../parts/handover.js";
-import { Tile } from "../parts/tile.js";
-import {
-  button,
-  classHue,
-  className,
-  classOptions,
-  empty,
-  heading,
-  keycap,
-  menu,
-  toast,
-} from "../parts/widgets.js";
+import { go, link, project } from "../core/state.js";
+import { count, number } from "../core/words.js";
+import { askForClips, give, stretchOf, undo } from "../parts/answers.js";
+import { subject } from "../parts/subject.js";
+import { Tile, verdictOf } from "../parts/tile.js";
+import { button, classHue, classOptions, empty, heading, keycap, menu, toast } from "../parts/widgets.js";
 
-/** @import { Clip, Stretch } from "../core/types.js" */
+/** @import { Clip } from "../core/types.js" */
+/** @import { Action } from "../parts/answers.js" */
+/**
+ * @typedef {object} Sheet
+ * @property {Clip[]} clips
+ * @property {boolean} likely Whether the model expects most of them to hold the class.
+ * @property {number | null} left How many of a selection are still to be answered.
+ * @property {string[]} holders Who has the rest, where none is free.
+ */
+/** @typedef {{id: string, title: string, total: number}} Selection A fixed list of clips. */
 
 const SHEET = 12;
+const HELD_RETRY_MS = 2000;
 
 /**
- * What the address asks the grid to show, where that is a fixed list.
+ * The fixed list that the address names, if any: one that was kept, or the results of a search.
  * @param {URLSearchParams} params
+ * @returns {Promise<Selection> | undefined}
  */
-function search(params) {
-  if (params.has("handed") && handed.title)
-    return { title: handed.title, found: Promise.resolve(handed.stretches) };
-  if (!params.has("name") && !params.has("recording")) return null;
-  const title = params.has("name") ? `Clips that sound like “${params.get("name")}”` : "Clips like that one";
-  return { title, found: /** @type {Promise<Stretch[]>} */ (get("search", Object.fromEntries(params))) };
+function findSelection(params) {
+  if (params.has("selection")) return get("selection", { id: params.get("selection") });
+  if (params.has("name") || params.has("recording")) return get("search", Object.fromEntries(params));
+}
+
+/** @param {string[]} holders */
+function nothingLeft(holders) {
+  const more = h("a", { class: "button primary", href: link("label") }, "Go on labelling");
+  if (!holders.length) return empty("No more clips here", "All of these have been answered.", more);
+  const names = new Intl.ListFormat("en").format(
+    holders.map((name) => name || "someone in another tab or browser"),
+  );
+  const text = [
+    "The rest are open with ",
+    typed(names),
+    ". Any that they leave unanswered will appear here.",
+  ];
+  return empty("Someone else has these", text, more);
 }
 
 /** @type {import("../core/types.js").View} */
-export default function grid(root, params, signal) {
-  const sound = project.classes.find(({ id }) => id === Number(params.get("label"))) ?? project.classes[0];
-  const list = search(params);
+export default async function grid(root, params, signal) {
+  const selection = await findSelection(params);
+  const question = selection && { question: "Which class are you looking for?", lead: `${selection.title}.` };
+  const sound = subject(root, params, signal, question);
+  if (sound) return sheets(root, params, signal, sound, selection);
+}
+
+/**
+ * @param {HTMLElement} root
+ * @param {URLSearchParams} params
+ * @param {AbortSignal} signal
+ * @param {import("../core/types.js").SoundClass} sound
+ * @param {Selection} [selection]
+ */
+function sheets(root, params, signal, sound, selection) {
   const queue = params.get("queue") === "label" ? "label" : "likeliest";
+  const origin = `grid ${sound.id} ${selection?.id ?? queue}`;
   /** @param {Record<string, string | number>} change */
   const reopen = (change) => go("grid", { ...Object.fromEntries(params), ...change });
 
   /** @type {Tile[]} */
   let tiles = [];
-  /** @type {{tiles: Tile[], keys: string[]}[]} */
-  const confirmed = [];
   let current = 0;
+  /** Counts the sheets asked for, so that a late one never replaces a later one. */
+  let turn = 0;
   const sheet = h("div", { class: "sheet", role: "group", "aria-label": "Clips", style: classHue(sound.id) });
-  const tally = h("span", { class: "soft grow figures", role: "status" });
+  const tally = h("span", { class: "soft grow figures cut", role: "status" });
+
+  const left = h("span", "figures");
 
   function drawTally() {
     const yes = tiles.filter((tile) => tile.verdict === "yes").length;
-    fill(
-      tally,
-      tiles.length > 0 && [`${yes} of ${count(tiles.length, "clip")} marked `, typed(className(sound.id))],
-    );
+    fill(tally, tiles.length > 0 && [`${yes} of ${count(tiles.length, "clip")} marked `, typed(sound.name)]);
   }
 
-  /** @param {Tile[]} shown */
-  function show(shown) {
+  /** @param {Tile[]} shown @param {HTMLElement} [instead] */
+  function show(shown, instead) {
     tiles = shown;
     sheet.ariaBusy = "false";
-    const more = h("a", { class: "button primary", href: link("label") }, "Go on labelling");
-    fill(
-      sheet,
-      tiles.length
-        ? tiles.map((tile) => tile.element)
-        : empty("No more clips here", "All of these have been answered.", more),
-    );
+    fill(sheet, instead ?? tiles.map((tile) => tile.element));
     drawTally();
     move(0, false);
   }
 
-  const fetchSheet = newest(async () => {
-    await flush();
-    const among = await list?.found;
-    /** @type {{clips: Clip[], likely: boolean}} */
-    const { clips, likely } = await patiently(
-      () => post("sheet", { n: SHEET, queue, among, focus: sound.id, person: preferences.person }),
-      signal,
-    );
-    return Promise.all(clips.map((clip) => Tile.fetch(clip, sound.id, likely ? "yes" : "no", signal)));
-  });
-
-  async function next() {
+  function wait() {
     stop();
     tiles = [];
     sheet.ariaBusy = "true";
-    const turn = confirmed.length;
+    return ++turn;
+  }
+
+  const wish = () => ({ n: SHEET, queue, selection: selection?.id, focus: sound.id });
+
+  async function next(mine = wait()) {
     try {
-      const fetched = await fetchSheet();
-      if (turn === confirmed.length) show(fetched);
+      /** @type {Sheet} */
+      const found = await askForClips("sheet", wish, signal);
+      const verdict = found.likely ? "yes" : "no";
+      const fetched = await Promise.all(found.clips.map((clip) => Tile.fetch(clip, sound.id, verdict)));
+      if (mine !== turn) return;
+      fill(left, selection && `${number(found.left ?? 0)} of ${number(selection.total)} left to answer. `);
+      if (fetched.length) return show(fetched);
+      show([], nothingLeft(found.holders));
+      if (!found.holders.length) return;
+      await pause(HELD_RETRY_MS);
+      if (mine === turn) next(mine);
     } catch (error) {
-      sheet.ariaBusy = "false";
-      fill(
-        sheet,
-        empty(
-          "Nothing to show",
-          /** @type {Error} */ (error).message,
-          h("a", { class: "button", href: link("start") }, "Back to Start"),
-        ),
-      );
+      if (!(error instanceof Refusal)) throw error;
+      const back = h("a", { class: "button", href: link("start") }, "Back to Start");
+      if (mine === turn) show([], empty("Nothing to show", error.message, back));
     }
+  }
+
+  /** @param {Action} action One that has been undone. */
+  async function bringBack({ origin: from, answers }) {
+    if (from !== origin) return;
+    const mine = wait();
+    const fetched = await Promise.all(
+      answers.map(({ clip, said }) => Tile.fetch(clip, sound.id, verdictOf(said))),
+    );
+    if (mine !== turn) return;
+    fill(left);
+    show(fetched);
   }
 
   /** @param {number} index */
@@ -128,15 +155,10 @@ export default function grid(root, params, signal) {
 
   function confirm() {
     if (!tiles.length) return;
-    confirmed.push({ tiles, keys: tiles.map((tile) => give(tile.clip, tile.said, "label")) });
+    const replies = tiles.map(({ clip, said }) => ({ clip, said }));
+    give(origin, "label", replies);
     toast(`${count(tiles.length, "answer")} given. Z takes them back.`);
     next();
-  }
-
-  function undo() {
-    const last = confirmed.pop();
-    last?.keys.forEach(takeBack);
-    if (last) show(last.tiles);
   }
 
   const invert = () => tiles.forEach((tile) => tile.flip());
@@ -144,6 +166,7 @@ export default function grid(root, params, signal) {
   sheet.addEventListener("marked", drawTally);
   sheet.addEventListener("picked", (event) => move(tiles.findIndex((tile) => tile.element === event.target)));
   on("theme", () => tiles.forEach((tile) => tile.picture?.paint()), signal);
+  on("undone", bringBack, signal);
   signal.addEventListener("abort", stop);
   bind("Grid", signal, [
     {
@@ -161,7 +184,6 @@ export default function grid(root, params, signal) {
     },
     { keys: ["f"], does: "Flip them all", run: invert },
     { keys: ["Enter"], does: "Confirm the sheet", run: confirm },
-    { keys: ["z", "Ctrl+z"], does: "Take back the last sheet", run: undo },
     {
       keys: ["m"],
       does: "Find more like this",
@@ -175,9 +197,9 @@ export default function grid(root, params, signal) {
     root,
     heading(
       ["Which of these are ", h("em", {}, typed(sound.name)), "?"],
-      [list && `${list.title}. `, "Flip the exceptions, then confirm them all."],
+      [selection && `${selection.title}. `, left, "Flip the exceptions, then confirm them all."],
       project.classes.length > 1 && menu("Class", classOptions(), sound.id, (label) => reopen({ label })),
-      !list &&
+      !selection &&
         menu(
           "Show",
           [

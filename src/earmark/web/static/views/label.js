@@ -8,6 +8,8 @@ import { go, link, prefer, preferences, project } from "../core/state.js";
 import { share } from "../core/words.js";
 import { stretchOf } from "../parts/answers.js";
 import { Desk } from "../parts/desk.js";
+import { openSimilar } from "../parts/sheets.js";
+import { findClass } from "../parts/subject.js";
 import { button, classOptions, empty, heading, menu, tag } from "../parts/widgets.js";
 
 const A_FAIR_START = 30; // answers
@@ -15,7 +17,7 @@ const fetchGuess = newest(get);
 
 /** @type {import("../core/types.js").View} */
 export default function label(root, params, signal) {
-  const focus = project.classes.find(({ id }) => id === Number(params.get("focus")))?.id;
+  const focus = findClass(params.get("focus"))?.id;
   const finished = empty(
     "No clip is left to ask about",
     "Every clip has been answered, skipped, or is with someone else.",
@@ -30,6 +32,7 @@ export default function label(root, params, signal) {
   follow(
     "classes",
     () => {
+      if (focus && !findClass(focus)) return go("label", {}, { replace: true });
       const [first, second] = project.classes;
       const question =
         second || !first ? "What do you hear?" : ["Do you hear ", h("em", {}, typed(first.name)), "?"];
@@ -84,7 +87,7 @@ export default function label(root, params, signal) {
   }
 
   function findSimilar() {
-    if (desk.stage.scene) go("grid", { ...stretchOf(desk.stage.scene.clip), label: focus ?? 0 });
+    if (desk.stage.scene) openSimilar(desk.stage.scene.clip, focus);
   }
 
   const toggle = button("Model’s guess", toggleGuess, {

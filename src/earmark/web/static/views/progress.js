@@ -2,15 +2,23 @@
 
 import { get, post } from "../core/api.js";
 import { fill, h, percent, typed } from "../core/dom.js";
+import { on } from "../core/news.js";
 import { flush } from "../core/outbox.js";
-import { link } from "../core/state.js";
+import { link, reopen } from "../core/state.js";
 import { number, share } from "../core/words.js";
 import { card, classHue, className, heading, menu, meter, table, tag } from "../parts/widgets.js";
 
 /** @typedef {{label: number, yes: number, no: number, unsure: number}} Tally */
 /** @typedef {{after: number, answers: number, changed: number | null}} Step */
 /** @typedef {{label: number, pairs: number, agreed: number, kappa: number | null}} Agreement */
-/** @typedef {{action: "search" | "label" | "audit", label: number | null, text: string}} Advice */
+/** @typedef {{action: "search" | "label" | "audit" | "results", label: number | null, text: string}} Advice */
+
+/** @type {Advice} */
+const WHILE_REPLAYING = {
+  action: "label",
+  label: null,
+  text: "Every class has enough examples for a start. Checking whether the model has settled…",
+};
 
 /** @param {Advice} advice */
 function next({ action, label, text }) {
@@ -18,6 +26,7 @@ function next({ action, label, text }) {
     search: ["Find an example", link("start"), "Search"],
     label: ["Keep labelling", link("label", label ? { focus: label } : {}), "Label"],
     audit: ["Time for an audit", link("audit"), "Audit"],
+    results: ["All done", link("results"), "See the results"],
   }[action];
   return h(
     "section",
@@ -122,20 +131,19 @@ function teamwork({ people, agreement, overlap }) {
 }
 
 /** @type {import("../core/types.js").View} */
-export default async function progress(root) {
-  const [advised, change] = [
-    h("section", "card marked stack tight", h("h2", {}, "What to do next"), h("p", {}, "Working it out…")),
-    h("div", "stack", h("p", "soft", "Replaying the answers…")),
-  ];
+export default async function progress(root, _, signal) {
+  on("undone", reopen, signal);
   fill(root, heading("Progress", "Where the labelling stands. For how good the model is, see Audit."));
   await flush();
   const standing = await get("progress");
+  const advised = next(standing.advice ?? WHILE_REPLAYING);
+  const change = h("div", "stack", h("p", "soft", "Replaying the answers…"));
   root.append(
     advised,
-    h("div", "columns level", byClass(standing.tallies), card("Is the model still changing?", change)),
+    h("div", "columns", byClass(standing.tallies), card("Is the model still changing?", change)),
     teamwork(standing),
   );
   const { steps, settled, advice } = await get("settling");
   fill(change, curve(steps, settled));
-  advised.replaceWith(next(advice));
+  if (!standing.advice) advised.replaceWith(next(advice));
 }

@@ -3,38 +3,41 @@
 import { get, newest } from "../core/api.js";
 import { fill, h, typed } from "../core/dom.js";
 import { bind } from "../core/keys.js";
+import { on } from "../core/news.js";
 import { flush } from "../core/outbox.js";
-import { go, project } from "../core/state.js";
+import { project } from "../core/state.js";
 import { offset } from "../core/words.js";
-import { give, stretchOf, takeBack } from "../parts/answers.js";
+import { give } from "../parts/answers.js";
 import { Pad } from "../parts/pad.js";
 import { longest, within } from "../parts/scene.js";
+import { openSimilar } from "../parts/sheets.js";
 import { Stage } from "../parts/stage.js";
 import { reviewTabs } from "../parts/subtabs.js";
 import { Timeline } from "../parts/timeline.js";
 import { button, heading, tags, toast } from "../parts/widgets.js";
 
-/** @import { Clip, Said } from "../core/types.js" */
+/** @import { Box, Clip, Said } from "../core/types.js" */
 /** @import { Lane } from "../parts/timeline.js" */
 
 const fetchTimeline = newest(get);
-const LEAST_DRAG_PX = 6;
 
 /** @type {import("../core/types.js").View} */
 export default async function recording(root, params, signal) {
   const path = `recordings/${Number(params.get("id"))}/timeline`;
   /** @type {{clip: Clip, window_s: number, lanes: Lane[]}} */
   let { clip, window_s, lanes } = await fetchTimeline(path);
-  if (signal.aborted) return;
-  const stage = new Stage(signal);
+  const stage = new Stage(signal, { boxes: true });
   const timeline = new Timeline(clip.duration_s, (at) => mark(at - window_s / 2, window_s));
   const span = Math.min(10 * window_s, longest());
-  /** @type {string[]} */
-  const keys = [];
 
-  /** @param {number} start @param {number} length */
-  function mark(start, length, play = true) {
-    clip = { ...clip, ...within(clip, start, length) };
+  /**
+   * @param {number} start
+   * @param {number} length
+   * @param {{play?: boolean, box?: Box}} options The `box` gives the band.
+   */
+  function mark(start, length, { play = true, box } = {}) {
+    const { low_hz = null, high_hz = null } = box ?? {};
+    clip = { ...clip, ...within(clip, start, length), low_hz, high_hz, marked: true };
     const shown = stage.scene?.view;
     const stays = shown && shown.start_s <= clip.start_s && clip.end_s <= shown.end_s;
     fill(stage.aside, h("span", "figures", `Marked ${offset(clip.start_s, 2)} to ${offset(clip.end_s, 2)}`));
@@ -47,7 +50,17 @@ export default async function recording(root, params, signal) {
   async function redraw() {
     await flush();
     ({ lanes } = await fetchTimeline(path));
+    drawEvents();
+  }
+
+  function drawEvents() {
     timeline.draw(lanes);
+    const { start_s = 0, end_s = 0 } = stage.scene?.view ?? {};
+    const inView = (/** @type {Box} */ event) => event.start_s < end_s && start_s < event.end_s;
+    stage.boxes.backdrop = lanes.flatMap(({ label, events }) =>
+      events.filter(inView).map((event) => ({ ...event, label })),
+    );
+    stage.boxes.draw();
   }
 
   /**
@@ -56,45 +69,27 @@ export default async function recording(root, params, signal) {
    */
   function answer(said) {
     const asked = said.present.length && !said.unsure.length ? said.present : said.asked;
-    keys.push(give({ ...clip, reason: "marked on the timeline" }, { ...said, asked }, "review"));
+    give("recording", "review", [
+      { clip: { ...clip, reason: "marked on the timeline" }, said: { ...said, asked } },
+    ]);
     toast(`Marked ${offset(clip.start_s)} to ${offset(clip.end_s)} `, tags(said));
-    redraw();
-  }
-
-  function undo() {
-    keys.splice(-1).forEach(takeBack);
-    redraw();
   }
 
   /** @param {number} direction */
   function jump(direction) {
     const events = lanes.flatMap((lane) => lane.events).sort((a, b) => direction * (a.start_s - b.start_s));
     const event = events.find(({ start_s }) => direction * (start_s - clip.start_s) > 1e-3);
-    if (event) mark(event.start_s, event.end_s - event.start_s);
+    if (event) mark(event.start_s, event.end_s - event.start_s, { box: event });
   }
 
-  stage.picture.onclick = null;
-  stage.picture.onpointerdown = (down) => {
-    const { left, width } = stage.picture.getBoundingClientRect();
-    /** @param {PointerEvent} event */
-    const dragged = (event) =>
-      [down, event].map(({ clientX }) => stage.timeAt((clientX - left) / width)).sort((a, b) => a - b);
-    stage.picture.setPointerCapture(down.pointerId);
-    stage.picture.onpointermove = (event) =>
-      event.buttons && stage.mark({ ...clip, start_s: dragged(event)[0], end_s: dragged(event)[1] });
-    stage.picture.onpointerup = (up) => {
-      const [from, to] = dragged(up);
-      if (Math.abs(up.clientX - down.clientX) < LEAST_DRAG_PX) mark(from - window_s / 2, window_s);
-      else mark(from, to - from);
-    };
-  };
+  stage.boxes.onClick = (share) => mark(stage.timeAt(share) - window_s / 2, window_s);
+  stage.boxes.onChange = (box) => mark(box.start_s, box.end_s - box.start_s, { box });
 
   const length = () => clip.end_s - clip.start_s;
-  const similar = () => go("grid", stretchOf(clip));
+  const similar = () => openSimilar(clip);
   const pad = new Pad(
     signal,
     answer,
-    button("Undo", undo, { class: "quiet", key: "Z" }),
     h("span", "grow"),
     button("Next event", () => jump(1), { class: "quiet", key: "J" }),
     button("More like this", similar, { class: "quiet", key: "M" }),
@@ -125,15 +120,18 @@ export default async function recording(root, params, signal) {
     },
     { keys: ["j", "k"], does: "The next or last event", run: (key) => jump(key === "j" ? 1 : -1) },
     { keys: ["m"], does: "Find more like this", run: similar },
-    { keys: ["z", "Ctrl+z"], does: "Undo", run: undo },
   ]);
 
-  root.addEventListener("shown", () => stage.scene && timeline.look(stage.scene.view));
+  on("history", redraw, signal);
+  root.addEventListener("shown", () => {
+    if (stage.scene) timeline.look(stage.scene.view);
+    drawEvents();
+  });
   fill(
     root,
     heading(
       typed(clip.file.split("/").at(-1) ?? ""),
-      "Drag across a sound that was missed, or use the arrows, then press its key.",
+      "Drag a box round a sound that was missed, or use the arrows, then press its key.",
       reviewTabs("recordings"),
     ),
     timeline.element,
@@ -141,5 +139,5 @@ export default async function recording(root, params, signal) {
     pad.element,
   );
   timeline.draw(lanes);
-  mark(Number(params.get("at")), window_s, false);
+  mark(Number(params.get("at")), window_s, { play: false });
 }

@@ -9,7 +9,7 @@ import { classEditor } from "../parts/classes.js";
 import { finder } from "../parts/finder.js";
 import { card, heading, meter, numbers, pager } from "../parts/widgets.js";
 
-const SKIPPED_PAGE = 8;
+const FILES_PAGE = 8;
 
 function progress() {
   const { indexing, partial, failure, embedder } = project;
@@ -37,24 +37,43 @@ function progress() {
   );
 }
 
-/** @param {AbortSignal} signal */
-function recordings(signal) {
-  const [summary, list, title] = [h("div", "stack"), h("div", "stack tight skipped"), h("summary")];
-  const skipped = h("details", { ontoggle: () => skipped.open && turn(0) }, title, list);
+/**
+ * Files with something to say about each, fetched when the list is opened.
+ * @param {"skipped" | "noted"} kind
+ * @param {(n: number) => string} title
+ * @param {AbortSignal} signal
+ */
+function fileList(kind, title, signal) {
+  const [list, summary] = [h("div", "stack tight skipped"), h("summary")];
+  const element = h("details", { ontoggle: () => element.open && turn(0) }, summary, list);
 
   /** @param {number} offset */
   async function turn(offset) {
     /** @type {{total: number, items: {file: string, reason: string}[]}} */
-    const { total, items } = await get("skipped", { offset, limit: SKIPPED_PAGE });
+    const { total, items } = await get(kind, { offset, limit: FILES_PAGE });
     fill(
       list,
       items.map(({ file, reason }) =>
         h("p", "small", typed(file), h("br"), h("span", "soft", typed(reason))),
       ),
-      pager(offset, SKIPPED_PAGE, total, turn),
+      pager(offset, FILES_PAGE, total, turn),
     );
   }
 
+  function draw() {
+    summary.textContent = title(project[kind]);
+    element.hidden = !project[kind];
+  }
+  follow("status", draw, signal);
+  return element;
+}
+
+/** @param {AbortSignal} signal */
+function recordings(signal) {
+  const summary = h("div", "stack");
+  const skipped = fileList("skipped", (n) => `${count(n, "file")} skipped`, signal);
+  const noted = fileList("noted", (n) => `Notes on ${count(n, "recording")}`, signal);
+  noted.open = project.noted > 0;
   follow(
     "status",
     () => {
@@ -68,24 +87,25 @@ function recordings(signal) {
         progress(),
         project.note && h("p", "soft small", project.note),
       );
-      title.textContent = `${count(project.skipped, "file")} skipped`;
-      skipped.hidden = !project.skipped;
     },
     signal,
   );
-  return card("Your recordings", summary, skipped);
+  return card("Your recordings", summary, noted, skipped);
 }
 
 /** @type {import("../core/types.js").View} */
 export default function start(root, _, signal) {
   const begin = h("a", { class: "button primary", href: link("label") }, "Start labelling");
   follow("classes", () => (begin.hidden = !project.classes.length), signal);
+  const suggested =
+    project.suggestions && h("a", { class: "button", href: link("suggestions") }, "Check the suggestions");
   const editor = classEditor(signal);
   fill(
     root,
     heading(
       "What are you listening for?",
       "Name a sound, then answer the few clips that teach Earmark most.",
+      suggested,
       begin,
     ),
     h("div", "columns", h("div", "stack", editor, recordings(signal)), finder(signal)),

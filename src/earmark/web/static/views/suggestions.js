@@ -6,6 +6,7 @@ import { flush } from "../core/outbox.js";
 import { adopt, go, link, project } from "../core/state.js";
 import { number } from "../core/words.js";
 import { Desk } from "../parts/desk.js";
+import { subject } from "../parts/subject.js";
 import { reviewTabs } from "../parts/subtabs.js";
 import { button, empty, heading, pager, table } from "../parts/widgets.js";
 
@@ -16,7 +17,7 @@ const PAGE = 15;
 /** @param {string} name */
 async function adoptClass(name) {
   adopt(await post("classes", { names: [name] }));
-  go("suggestions", { label: project.classes.at(-1)?.id ?? 0 });
+  go("suggestions", { label: project.classes.find((each) => each.name === name.trim())?.id });
 }
 
 /** @param {Suggested} suggested */
@@ -31,8 +32,9 @@ const row = ({ name, label, waiting }) => [
 
 /** @type {import("../core/types.js").View} */
 export default async function suggestions(root, params, signal) {
-  const sound = project.classes.find(({ id }) => id === Number(params.get("label")));
-  if (sound) {
+  if (params.has("label")) {
+    const sound = subject(root, params, signal);
+    if (!sound) return;
     const finished = empty(
       "All checked",
       "No suggestion of this class is waiting.",

@@ -1,0 +1,118 @@
+"""The page keeps its place through reloads, restarts and changes made elsewhere."""
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.browser import running
+
+
+def test_undo_outlives_a_reload_another_view_and_another_focus(visitor):
+    page = visitor.page
+    visitor.open("label")
+    first, second, _ = visitor.answer(3)
+    visitor.open("progress")
+    visitor.press("z")
+    assert [given.clip for given in visitor.saved()] == [first, second]
+    expect(page.get_by_role("row", name="No name 2")).to_be_visible()
+
+    visitor.open("label")
+    page.reload()
+    visitor.clip()
+    expect(page.locator(".trail li")).to_have_count(2)
+    visitor.press("z")
+    assert visitor.clip() == second
+
+    page.get_by_label("Look for").select_option("knock")
+    visitor.clip()
+    visitor.press("z")
+    assert visitor.clip() == first
+    assert visitor.saved() == []
+
+
+def test_a_sheet_comes_back_as_it_was_marked_after_a_reload(taught):
+    page = taught.page
+    verdicts = "tiles => tiles.map((tile) => tile.dataset.verdict + tile.firstChild.title)"
+    taught.open("grid")
+    expect(page.locator(".tile canvas")).to_have_count(12)
+    taught.press("x", "ArrowRight", "u")
+    marked = page.locator(".tile").evaluate_all(verdicts)
+    taught.press("Enter")
+    page.reload()
+    expect(page.locator(".tile canvas")).to_have_count(12)
+    taught.press("z")
+    expect(page.locator("[data-verdict=unsure]")).to_have_count(1)
+    assert page.locator(".tile").evaluate_all(verdicts) == marked
+    assert taught.new_answers() == []
+
+
+def test_review_shows_only_the_later_of_two_answers_to_one_point(visitor):
+    visitor.open("explore")
+    visitor.page.locator(".legend .tag").first.wait_for()
+    visitor.press("ArrowRight")
+    visitor.clip()
+    visitor.press("1", "2")
+    visitor.open("review")
+    expect(visitor.page.locator(".list .tags")).to_have_text(["knock"])
+    visitor.open("review?label=1")
+    visitor.see("No answers here yet")
+
+
+@pytest.mark.parametrize("order", ["", "&newest=1"])
+def test_corrections_hide_no_row_of_the_next_page(visitor, order):
+    page, project = visitor.page, visitor.site.project
+    with project.store.transaction():
+        for clip in project.pool.clips(range(70)):
+            project.answer(clip, ["whistle"])
+    visitor.open(f"review?label=1{order}")
+    places = page.locator(".list .cut.soft")
+    expect(places).to_have_count(50)
+    seen = places.all_inner_texts()
+    for _ in range(10):
+        visitor.clip()
+        visitor.press("0")
+    visitor.click("Next page")
+    expect(places).to_have_count(20)
+    assert len({*seen, *places.all_inner_texts()}) == 70
+
+
+def test_the_same_command_leaves_the_classes_as_they_were_left(project, visit, site):
+    project.set_classes([])
+    site.stop()
+    visitor = visit(site)
+    command = "label", "-p", project.folder, "--classes"
+    with running(*command, "a,b") as (site.address, _):
+        visitor.open("start")
+        visitor.click("Rename a")
+        visitor.type("owl\n")
+        visitor.click("Remove b")
+        visitor.click("Remove")
+        expect(visitor.page.locator(".classes bdi")).to_have_text(["owl"])
+    with running(*command, "a,b,c"):
+        expect(visitor.page.locator(".classes bdi")).to_have_text(["owl", "c"])
+    visitor.expected_errors.append("503")
+
+
+def test_verify_keeps_its_count_and_follows_the_model(taught):
+    page, site = taught.page, taught.site
+    taught.open("verify?label=1")
+    for _ in range(2):
+        taught.clip()
+        taught.press("y")
+    taught.see("2 confirmed")
+    taught.open("label")
+    taught.answer(1)
+    taught.saved()
+    site.restart()
+    taught.open("verify?label=1")
+    taught.see("2 confirmed")
+
+    with type(site.project).open(site.folder) as outside:
+        before = outside.verify("whistle").progress().total
+        audit = outside.audit("whistle")
+        for _, clip in zip(range(30), audit, strict=False):
+            audit.answer(clip, True)  # so that a high recall takes in most windows
+        audit.choose_threshold(recall=0.9)
+        after = outside.verify("whistle").progress().total
+    assert after != before
+    page.reload()
+    taught.see(f"of {after} events")
