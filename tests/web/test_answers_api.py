@@ -57,10 +57,10 @@ def test_a_file_that_is_not_audio_is_named_in_the_refusal(site):
 
 @pytest.fixture
 def roomy_site(serve, tmp_path):
-    (tmp_path / "audio").mkdir()
-    soundfile.write(tmp_path / "audio/noise.wav", np.random.default_rng(0).normal(0, 0.1, 8000 * 220), 8000)
-    with earmark.Project.create(tmp_path / "roomy", embedder="spectral", window_s=0.25, hop_s=0.1) as project:
-        project.index([tmp_path / "audio"], workers=1)
+    soundfile.write(tmp_path / "noise.wav", np.random.default_rng(0).normal(0, 0.1, 8000 * 242), 8000)
+    windows = [(tmp_path / "noise.wav", n / 10, (n + 1) / 10) for n in range(2412)]
+    vectors = np.random.default_rng(0).normal(size=(2412, 4))
+    with earmark.Project.from_vectors(tmp_path / "roomy", vectors, windows) as project:
         project.set_classes(["a", "b"])
     return serve(project.folder)
 
@@ -69,7 +69,7 @@ def test_eight_clients_giving_2000_answers_lose_and_duplicate_none(roomy_site):
     def work(person):
         given = []
         with roomy_site.client() as api:
-            while len(given) < 250:
+            for _ in range(10):
                 wish = {"person": person, "queue": "label", "focus": 1, "n": 25}
                 for clip in api.post("sheet", json=wish).json()["clips"]:
                     body = reply(f"{person}{len(given)}", person=person) | {name: clip[name] for name in SPAN}

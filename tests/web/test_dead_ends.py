@@ -20,7 +20,7 @@ def suggested(visitor, survey, tmp_path):
     visitor.site.project.set_classes([])
     table = tmp_path / "detections.csv"
     table.write_text(DETECTIONS.format(file=survey.events[0][0]))
-    visitor.site.project.import_tables([table])
+    visitor.site.project.import_tables([table], treat_as="suggestions")
     return visitor
 
 

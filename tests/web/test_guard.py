@@ -10,7 +10,7 @@ import pytest
 
 from earmark.web.app import create_app
 from earmark.web.guard import MAX_UPLOAD_MB
-from earmark.web.session import Session
+from earmark.web.session import PageSession
 
 
 def fetch(address, **options):
@@ -60,7 +60,7 @@ def test_a_tunnel_to_another_local_port_works(site):
 def test_a_shared_page_takes_addresses_and_its_own_name_but_still_needs_the_token(project):
     from fastapi.testclient import TestClient
 
-    client = TestClient(create_app(Session(shared=True, opened=project), "secret", ["Lab-PC"]))
+    client = TestClient(create_app(PageSession(shared=True, opened=project), "secret", ["Lab-PC"]))
     statuses = [
         client.get("/api/status", params={"token": token}, headers={"Host": host}).status_code
         for host, token in [

@@ -13,13 +13,13 @@ from starlette.types import ASGIApp
 
 from earmark.errors import EarmarkError, UsageError
 from earmark.web.api import classes, finding, labelling, media, overview, results, review
-from earmark.web.guard import Guard
-from earmark.web.session import Session
+from earmark.web.guard import RequestGuard
+from earmark.web.session import PageSession
 
 _STATIC = Path(__file__).with_name("static")
 
 
-def create_app(session: Session, token: str, names: Collection[str] = ()) -> ASGIApp:
+def create_app(session: PageSession, token: str, names: Collection[str] = ()) -> ASGIApp:
     """`names` are the host names, other than localhost, that the page may be opened by."""
     app = FastAPI(openapi_url=None)
     app.state.session = session
@@ -47,4 +47,4 @@ def create_app(session: Session, token: str, names: Collection[str] = ()) -> ASG
         fault = error.errors()[0]
         return JSONResponse({"detail": f"{fault['loc'][-1]}: {fault['msg']}."}, 422)
 
-    return Guard(app, token=token, names=names, shared=session.shared)
+    return RequestGuard(app, token=token, names=names, shared=session.shared)

@@ -26,7 +26,7 @@ _HEADERS = {
 }
 
 
-class Guard:
+class RequestGuard:
     """Refuses other sites (by Origin), names rebound to this machine (by Host), and those without the token.
 
     The token travels in the address, not in a cookie: a browser would send that to every local port.

@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 from earmark.errors import EarmarkError
 from earmark.project.project import Project
 from earmark.web.app import create_app
-from earmark.web.session import Session
+from earmark.web.session import PageSession
 
 LOOPBACK = "127.0.0.1"
 _USUAL_PORT = 8642
@@ -37,7 +37,7 @@ class Server:
         self._hosts = [host]
         if address.is_unspecified:
             self._hosts = [LOOPBACK if address.version == 4 else "::1", socket.gethostname()]
-        self.session = Session(shared=not address.is_loopback, command=_command(folder, host))
+        self.session = PageSession(shared=not address.is_loopback, command=_command(folder, host))
         names = [*self._hosts, *(f"{name}.local" for name in self._hosts[1:])]
         config = uvicorn.Config(
             create_app(self.session, self.token, names),

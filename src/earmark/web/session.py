@@ -11,7 +11,7 @@ from earmark.web.tabs import Tabs
 
 
 @dataclass
-class Session:
+class PageSession:
     shared: bool = False  # whether other machines can reach the page
     command: str = "earmark label"  # what starts this server again
     opened: Project | None = None
@@ -38,8 +38,8 @@ class Session:
         return self.opened
 
 
-async def _session(request: Request) -> Session:
-    session: Session = request.app.state.session
+async def _session(request: Request) -> PageSession:
+    session: PageSession = request.app.state.session
     return session
 
 
@@ -47,5 +47,5 @@ async def _project(request: Request) -> Project:
     return (await _session(request)).project
 
 
-TheSession = Annotated[Session, Depends(_session)]
+TheSession = Annotated[PageSession, Depends(_session)]
 TheProject = Annotated[Project, Depends(_project)]

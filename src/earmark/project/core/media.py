@@ -4,16 +4,17 @@ import io
 import wave
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from earmark import audio
+from earmark.audio.windowing import Windowing
 from earmark.learning.pool import Floats
 from earmark.project.core.clip import Clip
-from earmark.project.core.workspace import Workspace
 
 PLAYBACK_HZ = 48_000
 LONGEST_S = 120.0  # as heard, or as drawn; the rest of a longer clip is left out
@@ -29,6 +30,16 @@ _SCALE_STEPS = 48
 _RANGE_DB = 30.0, 60.0  # the least and the most that lie between background and full colour
 
 
+class MediaSettings(Protocol):
+    """How recordings are read. A workspace is one."""
+
+    @property
+    def windowing(self) -> Windowing: ...
+
+    @property
+    def cache(self) -> Path: ...
+
+
 @dataclass(frozen=True)
 class Spectrogram:
     levels: NDArray[np.uint8]  # the highest frequency first; 0 is the background
@@ -37,10 +48,10 @@ class Spectrogram:
     ticks: list[tuple[float, float]]  # round frequencies, each with its height from 0 to 1
 
 
-def sound(workspace: Workspace, clip: Clip, *, speed: float = 1.0, rate_hz: int = PLAYBACK_HZ) -> bytes:
+def sound(settings: MediaSettings, clip: Clip, *, speed: float = 1.0, rate_hz: int = PLAYBACK_HZ) -> bytes:
     """A WAV file at an even loudness, played at `speed` times the speed that the embedder hears."""
-    speed *= workspace.windowing.speed
-    samples, _ = _read(workspace, clip, LONGEST_S * speed, rate_hz=rate_hz, speed=speed)
+    speed *= settings.windowing.speed
+    samples, _ = _read(settings, clip, LONGEST_S * speed, rate_hz=rate_hz, speed=speed)
     gain = _MOST_GAIN / max(
         1.0, _MOST_GAIN * samples.std() / _LOUDNESS, _MOST_GAIN * np.abs(samples).max() / _PEAK
     )
@@ -53,7 +64,7 @@ def sound(workspace: Workspace, clip: Clip, *, speed: float = 1.0, rate_hz: int 
 
 
 def spectrogram(
-    workspace: Workspace,
+    settings: MediaSettings,
     clip: Clip,
     *,
     rows: int = 256,
@@ -62,7 +73,7 @@ def spectrogram(
     high_hz: float | None = None,
 ) -> Spectrogram:
     """Decibels above the clip's own background, between two frequencies as they were recorded."""
-    samples, rate_hz = _read(workspace, clip, LONGEST_S * max(1.0, workspace.windowing.speed))
+    samples, rate_hz = _read(settings, clip, LONGEST_S * max(1.0, settings.windowing.speed))
     high_hz = min(max(high_hz or rate_hz, 1), rate_hz / 2)
     low_hz = low_hz if low_hz < high_hz - 1 else 0.0
     axis = _Axis(low_hz, high_hz, rows)
@@ -114,9 +125,9 @@ def _bands(axis: _Axis, bin_hz: float) -> tuple[slice, Floats]:
 
 
 def _read(
-    workspace: Workspace, clip: Clip, longest_s: float, *, rate_hz: int | None = None, speed: float = 1.0
+    settings: MediaSettings, clip: Clip, longest_s: float, *, rate_hz: int | None = None, speed: float = 1.0
 ) -> tuple[Floats, int]:
-    channel = workspace.windowing.channel if clip.recording.standing != "example" else None
+    channel = settings.windowing.channel if clip.recording.standing != "example" else None
     end_s = min(clip.end_s, clip.start_s + longest_s)
     samples, rate_hz = audio.read(
         clip.path,
@@ -125,7 +136,7 @@ def _read(
         rate_hz=rate_hz,
         channel=channel,
         speed=speed,
-        cache=workspace.cache,
+        cache=settings.cache,
     )
     return (samples - samples.mean() if len(samples) else np.zeros(1, np.float32)), rate_hz
 

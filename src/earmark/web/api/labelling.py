@@ -11,7 +11,7 @@ from earmark.errors import EarmarkError, UsageError
 from earmark.project.core.clip import Clip
 from earmark.project.project import Project
 from earmark.web.session import TheProject, TheSession
-from earmark.web.shapes import Id, Json, Span, Text, class_name, clip_json, question_json
+from earmark.web.shapes import Id, Json, Span, Text, box_json, class_name, clip_json, question_json
 from earmark.web.tabs import Tab
 
 routes = APIRouter()
@@ -188,3 +188,13 @@ def guess(project: TheProject, span: Annotated[Span, Query()]) -> list[tuple[int
 @routes.get("/confirmed")
 def confirmed(project: TheProject, label: Id) -> list[Json]:
     return [clip_json(clip) for clip in project.confirmed_examples(class_name(project, label))]
+
+
+@routes.get("/calls")
+def calls(
+    project: TheProject, recording: Id, start_s: float, end_s: float, label: Id | None = None
+) -> list[Json]:
+    """The boxes that Earmark proposes in a clip: for one class, or else for the likeliest."""
+    clip = project.clip(recording, start_s, end_s)
+    names = [class_name(project, label)] if label else project.likely_classes(clip, 1) or project.classes[:1]
+    return [box_json(call) for name in names for call in project.calls_in(clip, name)]

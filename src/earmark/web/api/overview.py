@@ -86,7 +86,9 @@ def settling(project: TheProject) -> Json:
 
 
 def _advice_json(project: Project, advice: progress.NextStep | None) -> Json | None:
-    return advice and asdict(advice) | {"label": project.class_ids().get(advice.label or "")}
+    if advice is None:
+        return None
+    return asdict(advice) | {"label": project.class_ids().get(advice.label or "")}
 
 
 @routes.post("/overlap")
