@@ -13,6 +13,7 @@ import earmark
 from earmark.cli.main import main
 
 RATE = 16_000
+INSTALLED_BY_CI = ("Chromium", "Firefox", "birdnetlib", "axe-core", "could not import")
 
 # A shell's background job ignores Ctrl+C, and would hand that on to the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -24,7 +25,7 @@ def pytest_runtest_makereport():
     report = yield
     if report.skipped and os.environ.get("EARMARK_TEST_ALL"):
         reason = str(report.longrepr)
-        if any(need in reason for need in ("Chromium", "axe-core", "could not import")):
+        if any(need in reason for need in INSTALLED_BY_CI):
             report.outcome, report.longrepr = "failed", reason
     return report
 

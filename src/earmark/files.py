@@ -83,13 +83,18 @@ def whole_file(path: StrPath) -> Iterator[Path]:
             draft.unlink()
 
 
+def refuse_filled_folder(path: StrPath) -> None:
+    """Raise unless `path` is new or an empty folder, and no part of a project."""
+    refuse_protected(path)
+    if Path(path).exists() and (Path(path).is_file() or any(Path(path).iterdir())):
+        raise EarmarkError(f"{path} is not an empty folder, so nothing was written. Choose a new name.")
+
+
 @contextmanager
 def whole_folder(path: StrPath) -> Iterator[Path]:
     """Give a temporary folder that becomes `path` if the block succeeds. Nothing is ever replaced."""
     target = Path(path).resolve()
-    refuse_protected(target)
-    if target.exists() and (target.is_file() or any(target.iterdir())):
-        raise EarmarkError(f"{path} is not an empty folder, so nothing was written. Choose a new name.")
+    refuse_filled_folder(path)
     draft = target.with_name(f".{secrets.token_hex(4)}.part")
     try:
         draft.mkdir(parents=True)
