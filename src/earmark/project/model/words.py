@@ -8,8 +8,6 @@ from difflib import get_close_matches
 from functools import lru_cache
 from typing import NamedTuple
 
-import snowballstemmer  # type: ignore[import-untyped]
-
 from earmark.project.model.everyday_words import EVERYDAY, FILLER
 
 MOST_WORDS = 24
@@ -142,6 +140,8 @@ def _stems(text: str) -> list[str]:
 @lru_cache(maxsize=2**15)
 def _stem(word: str) -> str:
     """Snowball's stem, which leaves the "y" of "squeaky" as an "i": that goes too."""
+    import snowballstemmer  # type: ignore[import-untyped]
+
     stem: str = snowballstemmer.stemmer("english").stemWord(word)
     return stem.removesuffix("i") if len(stem) > 4 else stem
 

@@ -4,98 +4,81 @@ import hashlib
 import json
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, NamedTuple, Self
+from typing import NamedTuple
 
 import onnx
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import ValidationError
 
-from earmark.audio import Windowing
-from earmark.embedders import Blueprint, Embedder, EmbedderSpec
-from earmark.embedders.graph import OPSET, serialised
-from earmark.embedders.whole_graph import take_apart
+from earmark.embedders import Embedder, EmbedderSpec
+from earmark.embedders.graph import OPSET, Graph, serialised
+from earmark.embedders.whole_graph import blueprints_in, layout, whole_vectors
 from earmark.errors import EarmarkError
 from earmark.files import output_file
+from earmark.project.portable.description import Description
+from earmark.project.portable.head import Head, add_head, first_format_head, head_in
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 2**31  # ONNX's own limit
-MAX_METADATA_BYTES = 2**22
-_LAYOUT = ("rate_hz", "top_hz", "depths", "min_samples", "max_samples", "framing")  # of the embedder
+MAX_METADATA_BYTES = 2**25
 _ADVICE = "Export it again with `earmark export model`."
 
 
-class Description(BaseModel):
-    """What a user of the file needs to know. Each field is one entry of its metadata, as JSON."""
+class ModelFile(NamedTuple):
+    """What `read_model` finds."""
 
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
-
-    classes: list[str] = Field(min_length=1)
-    thresholds: list[Annotated[float, Field(ge=0, le=1)]]
-    exclusive: bool
-    untaught: list[str]  # classes that had no example, and so are never reported
-    rate_hz: int
-    window_s: float | None
-    hop_s: float | None
-    channel: int | None
-    speed: float
-    embedder: str
-    weights_sha256: str | None
-
-    @model_validator(mode="after")
-    def _is_consistent(self) -> Self:
-        if not len(self.thresholds) == len(self.classes) == len(set(self.classes)):
-            raise ValueError("there must be one threshold for each class, and no class twice")
-        _ = self.windowing
-        return self
-
-    @property
-    def windowing(self) -> Windowing:
-        return Windowing(self.window_s, self.hop_s, self.channel, self.speed)
-
-
-class Contents(NamedTuple):
+    format: int
     description: Description
     embedder: Embedder
-    classifier: bytes  # an ONNX graph from vectors to probabilities
+    head: Head
+    graph_sha256: str
 
 
-def write_model(
-    path: Path, description: Description, embedder: Embedder, classifier: onnx.ModelProto
-) -> None:
+def write_model(path: Path, description: Description, embedder: Embedder, head: Head) -> None:
+    """Write the file, whole or not at all."""
+    waveform = Graph("earmark").input("waveform", ["windows", "samples"])
     try:
-        model = embedder.graph(classifier)
+        vectors = whole_vectors(waveform, embedder.blueprints)
+        model = add_head(head, waveform, vectors).model("probabilities", ["windows", "classes"])
     except (RuntimeError, onnx.version_converter.ConvertError) as error:
         raise EarmarkError(
             f"The embedder's graph cannot be joined to the classifier ({error}). Save it with opset {OPSET}."
         ) from error
     model.producer_version = version("earmark")
-    model.graph.doc_string = json.dumps({name: getattr(embedder.blueprint, name) for name in _LAYOUT})
+    parts = {"embedder": layout(embedder.blueprints), "members": len(head.classifiers)}
+    model.graph.doc_string = json.dumps(parts | {"columns": head.columns.tolist()})
     entries = {"earmark_format": FORMAT, **description.model_dump(), "graph_sha256": _checksum(model)}
     onnx.helper.set_model_props(model, {key: json.dumps(value) for key, value in entries.items()})
     with output_file(path, model=True) as draft:
         draft.write_bytes(serialised(model))
 
 
-def read_model(path: Path) -> Contents:
+def read_model(path: Path) -> ModelFile:
+    """Read a file of any format up to today's. A damaged one, or any other file, is an `EarmarkError`."""
     model = _read_onnx(path)
     entries = {entry.key: str(entry.value) for entry in model.metadata_props}  # bad text comes as bytes
-    stated = entries.get("earmark_format", "")
+    stated, checksum = entries.get("earmark_format", ""), _checksum(model)
     if not stated:
         raise EarmarkError(
             f"{path} is not a model that Earmark exported. Make one with `earmark export model`, or use "
             "this file as an embedder with `earmark index --weights`."
         )
-    if stated != str(FORMAT) and stated.isdecimal():
+    is_known = stated in map(str, range(1, FORMAT + 1))
+    if not is_known and stated.isdecimal():
         raise EarmarkError(f"{path} was exported by a newer Earmark. Upgrade to use it.")
-    if stated != str(FORMAT) or entries.get("graph_sha256") != json.dumps(_checksum(model)):
+    if not is_known or entries.get("graph_sha256") != json.dumps(checksum):
         raise EarmarkError(f"{path} is damaged, or another tool has changed its graph. {_ADVICE}")
     description = _describe(path, entries)
     try:
-        front, network, classifier = take_apart(model)
-        blueprint = Blueprint.from_figures(json.loads(model.graph.doc_string), front=front, network=network)
+        parts = json.loads(model.graph.doc_string)
+        if stated == "1":
+            blueprints, head = blueprints_in(model, parts), first_format_head(model)
+        else:
+            blueprints = blueprints_in(model, parts["embedder"])
+            head = head_in(model, parts["members"], parts["columns"], exclusive=description.exclusive)
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise EarmarkError(f"{path} holds a graph that Earmark did not build. {_ADVICE}") from error
     spec = EmbedderSpec(description.embedder, None, description.weights_sha256)
-    return Contents(description, Embedder(spec, blueprint), classifier)
+    return ModelFile(int(stated), description, Embedder(spec, blueprints), head, checksum)
 
 
 def _read_onnx(path: Path) -> onnx.ModelProto:

@@ -1,59 +1,26 @@
-"""A project's model as one file, and `earmark.load`, which runs it on other recordings with no project."""
+"""`earmark.load`, which runs an exported model on other recordings with no project."""
 
-from collections.abc import Iterable
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO, TextIO, cast
 
-import numpy as np
-import onnx
-from numpy.typing import ArrayLike
-
-from earmark.embedders import Session
-from earmark.embedders.graph import Graph
-from earmark.embedders.runtime import GraphError
-from earmark.errors import EarmarkError
-from earmark.files import StrPath, refuse_overwrite
-from earmark.learning.pool import Flags, Floats
-from earmark.project.core.workspace import Workspace
-from earmark.project.model.snapshot import Snapshot
-from earmark.project.portable.file import Description, read_model, write_model
-from earmark.project.portable.predicting import Predictions, predict
-from earmark.store.codec import Codec
-
-
-def export_model(workspace: Workspace, snapshot: Snapshot, path: StrPath) -> list[str]:
-    """Write the embedder and today's classifier as one ONNX file. Gives what the user should know of it."""
-    workspace.guard_output(path, model=True)
-    embedder = workspace.embedder
-    refuse_overwrite(path, filter(None, [embedder.spec.weights]))
-    if not snapshot.taught.any():
-        raise EarmarkError(
-            f"{workspace.folder} has no example of any class, so there is no model to export. "
-            "Give some answers with `earmark label` or `earmark import`."
-        )
-    names = snapshot.class_names
-    description = Description(
-        classes=names,
-        thresholds=snapshot.thresholds.clip(0, 1).tolist(),
-        exclusive=snapshot.classifier.exclusive,
-        untaught=[name for name, taught in zip(names, snapshot.taught, strict=True) if not taught],
-        rate_hz=embedder.rate_hz,
-        embedder=embedder.spec.name,
-        weights_sha256=embedder.spec.sha256,
-        **vars(workspace.windowing),
-    )
-    classifier = _after_rounding(snapshot.classifier.to_onnx(), workspace.store.vectors.shards().codec)
-    write_model(Path(path), description, embedder, classifier)
-    return list(snapshot.notes)
-
-
-def _after_rounding(classifier: onnx.ModelProto, codec: Codec) -> onnx.ModelProto:
-    """The classifier on vectors rounded as the store rounds them, so that `predict` agrees with `detect`."""
-    graph = Graph("stored")
-    scaled = (graph.input("vectors", ["windows", codec.width]) - codec.centre) / codec.spread
-    step = (scaled.op("Abs").max(1, keep=True) / 127.0).op("Max", 1e-30)
-    rounded = (scaled / step).op("Round") * step * codec.spread + codec.centre
-    return graph.include(classifier, rounded, "taught").model("probabilities", ["windows", "classes"])
+from earmark import audio
+from earmark.errors import UsageError
+from earmark.files import StrPath
+from earmark.formats import Event
+from earmark.project.portable import predicting, writing
+from earmark.project.portable.archive import Archive
+from earmark.project.portable.journal import JournalEntry
+from earmark.project.portable.loaded import LoadedModel
+from earmark.project.portable.outputs import growing_output
+from earmark.project.portable.predicting import ShowProgress
+from earmark.project.portable.predictions import Predictions
+from earmark.project.portable.streaming import search_stream
+from earmark.project.portable.summary import PredictSummary
+from earmark.project.results.options import EventOptions
 
 
 def load(path: StrPath) -> "Model":
@@ -61,38 +28,104 @@ def load(path: StrPath) -> "Model":
     return Model(Path(path))
 
 
-class Model:
-    """An exported model. Its `thresholds`, one for each of its `classes`, may be changed."""
+class Model(LoadedModel):
+    """An exported model. Its `thresholds`, one for each of its `classes`, may be changed.
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        description, self.embedder, classifier = read_model(path)
-        self.classes, self.exclusive = description.classes, description.exclusive
-        self.thresholds = np.array(description.thresholds, np.float32)
-        self.rate_hz, self.window_s = self.embedder.rate_hz, description.window_s
-        self.windowing, self.untaught = description.windowing, description.untaught
-        try:
-            self.classifier = Session(classifier)
-            outputs = self.predict_proba(np.zeros((1, self.rate_hz))).shape[1]
-        except GraphError as error:
-            raise EarmarkError(f"Cannot use {path}. {error} Upgrade onnxruntime.") from error
-        if outputs != len(self.classes):
-            raise EarmarkError(f"The metadata of {path} should name {outputs} classes. Export it again.")
+    `edges`, `gap_s` and `min_length_s` are as for `Project.detect`, and `workers`, `scheduler` and `device`
+    as for `Project.index`.
+    """
 
     def __repr__(self) -> str:
         return f"Model({str(self.path)!r}, classes={self.classes})"
 
-    def predict(self, paths: StrPath | Iterable[StrPath], **options: Any) -> Predictions:
-        """Every event in these files and folders. The options are `workers`, `scheduler` and `device`."""
-        return predict(self, paths, **options)
+    def predict(
+        self,
+        paths: StrPath | Iterable[StrPath],
+        *,
+        edges: str = "calls",
+        gap_s: float | None = None,
+        min_length_s: float = 0.0,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        device: str | None = None,
+        on_progress: ShowProgress = lambda _: None,
+    ) -> Predictions:
+        """Every event in these files and folders, in memory."""
+        settings, roots = self.settings(EventOptions(edges, gap_s, min_length_s)), audio.existing_paths(paths)
+        with predicting.open_pipeline(self, workers=workers, scheduler=scheduler, device=device) as pipeline:
+            found = Predictions.of(settings, predicting.predict(self, settings, roots, pipeline, on_progress))
+        found.notes[:0] = self.notes
+        return found
 
-    def predict_proba(self, windows: ArrayLike) -> Floats:
-        """Windows by classes, for one recording's consecutive windows as rows of samples at `rate_hz`."""
-        vectors = self.embedder.embed(windows)
-        return self.classifier(vectors) if len(vectors) else np.empty((0, len(self.classes)), np.float32)
+    def listen(
+        self,
+        stream: BinaryIO,
+        *,
+        start: datetime | None = None,
+        edges: str = "calls",
+        gap_s: float | None = None,
+        min_length_s: float = 0.0,
+        device: str | None = None,
+    ) -> Iterator[Event]:
+        """Give each event in a stream of audio as it ends. `start` is the clock time of its first sample."""
+        settings = self.settings(EventOptions(edges, gap_s, min_length_s))
+        for found in search_stream(
+            self, settings, stream, start=start, device=device, stop=threading.Event()
+        ):
+            yield from Predictions.of(settings, [found])
 
-    def decide(self, probabilities: Floats) -> Flags:
-        """What each window holds: the likeliest of exclusive classes, or else those at their threshold."""
-        likeliest = probabilities.argmax(axis=1, keepdims=True) == np.arange(len(self.classes))
-        present = likeliest if self.exclusive else probabilities >= self.thresholds
-        return np.asarray(present & np.isin(self.classes, self.untaught, invert=True))
+    def predict_to(
+        self,
+        output: StrPath | TextIO,
+        source: StrPath | Iterable[StrPath] | BinaryIO,
+        *,
+        resume: bool = False,
+        watch: bool = False,
+        format: str = "csv",
+        by: str = "event",
+        edges: str = "calls",
+        gap_s: float | None = None,
+        min_length_s: float = 0.0,
+        start: datetime | None = None,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        device: str | None = None,
+        stop: threading.Event | None = None,
+        on_progress: ShowProgress = lambda _: None,
+        on_file: Callable[[JournalEntry], None] = lambda _: None,
+    ) -> PredictSummary:
+        """Write a table as results come, from files and folders or from a stream, and give its totals.
+
+        `output` is a path, or a text stream such as `sys.stdout`. `resume` searches only the recordings
+        that the table lacks. `watch` does that too, and then each new one, until `stop` is set. `stop` also
+        ends a stream, whose first sample was at the clock time `start`. `on_file` is given what was found in
+        each file, or why it was skipped.
+        """
+        settings = self.settings(EventOptions(edges, gap_s, min_length_s), format, by)
+        target = Path(output) if isinstance(output, str | os.PathLike) else output
+        stop, is_stream = stop or threading.Event(), hasattr(source, "read")
+        if (resume or watch) and (is_stream or not isinstance(target, Path)):
+            raise UsageError("--resume and --watch are for recordings in files, and a table in a file.")
+        if start and not is_stream:
+            raise UsageError("--start is for a stream. A file's time is read from its name or its header.")
+        if is_stream:
+            settings = settings.model_copy(update={"stream": True})
+            found = search_stream(
+                self, settings, cast(BinaryIO, source), start=start, device=device, stop=stop
+            )
+            summary = writing.write_stream(self, settings, found, target)
+        else:
+            roots = audio.existing_paths(cast(Iterable[StrPath], source))
+            with predicting.open_pipeline(
+                self, workers=workers, scheduler=scheduler, device=device, stop=stop if watch else None
+            ) as pipeline:
+                if isinstance(target, Path):
+                    archive = Archive(
+                        self, growing_output(target, settings), roots, pipeline, on_progress, on_file
+                    )
+                    summary = archive.run(resume=resume or watch, watch_until=stop if watch else None)
+                else:
+                    entries = predicting.predict(self, settings, roots, pipeline, on_progress)
+                    summary = writing.print_table(settings, entries, target)
+        summary.notes[:0] = self.notes
+        return summary

@@ -1,10 +1,10 @@
 """`export model`, `predict` and `earmark.load`."""
 
-import csv
 import json
 import shutil
 import subprocess
 import sys
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +15,6 @@ import soxr
 
 import earmark
 from earmark.errors import EarmarkError
-from earmark.learning.default.context import REACH
 
 WITHOUT_EARMARK = """
 import json, sys, numpy, onnxruntime
@@ -27,42 +26,15 @@ print(json.dumps(about | {"probabilities": session.run(None, {"waveform": window
 """
 
 
-def teach(project, survey):
-    project.set_classes([*survey.classes, "never heard"])
-    for file, start_s, _, label in survey.events[:12]:
-        project.answer(project.clip(file, start_s - 0.5, start_s + 1.5), [label])
-    survey.teach(project, 8)
-
-
-@pytest.fixture(scope="module")
-def taught(indexed_survey, survey, tmp_path_factory):
-    with earmark.Project.open(
-        shutil.copytree(indexed_survey, tmp_path_factory.mktemp("taught") / "p")
-    ) as project:
-        teach(project, survey)
-        project.export_model(project.folder.with_name("model.onnx"))
-        yield project
-
-
-@pytest.fixture
-def model(taught):
-    return taught.folder.with_name("model.onnx")
-
-
-def rows(path):
-    with path.open(newline="", encoding="utf-8-sig") as table:
-        return list(csv.DictReader(table))
-
-
 @pytest.mark.parametrize("embedder", ["spectral", "mn04"])
-def test_onnx_runtime_alone_gives_the_projects_probabilities(embedder, request, survey, tmp_path):
+def test_onnx_runtime_alone_gives_the_projects_probabilities(embedder, request, survey, teach, tmp_path):
     if embedder == "spectral":
         project = request.getfixturevalue("taught")
     else:
         project = earmark.Project.create(tmp_path / "p", weights=request.getfixturevalue("mn04_weights"))
         request.addfinalizer(project.close)
         project.index(survey.folder, workers=1)
-        teach(project, survey)
+        teach(project)
     project.export_model(tmp_path / "model.onnx")
     recording = project.find_recording(survey.events[-1][0])
     np.save(tmp_path / "samples.npy", soxr.resample(*soundfile.read(recording.path, dtype="float32"), 32_000))
@@ -70,14 +42,14 @@ def test_onnx_runtime_alone_gives_the_projects_probabilities(embedder, request, 
     about = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
     classifier, own = project.classifier(), project.pool.rows_of(recording.id)
-    expected = classifier.scan(project.pool, own.start, own.stop)
+    expected = project.snapshot().judge(own.start, own.stop).scores
     assert np.ptp(expected[:, 0]) > 0.3
     np.testing.assert_allclose(about["probabilities"], expected, atol=0.005)
     np.testing.assert_allclose(about["thresholds"], classifier.thresholds)
     assert (about["classes"], about["untaught"]) == (project.classes, ["never heard"])
 
 
-def test_predict_finds_the_sounds_and_lists_what_it_skipped(model, survey, run, tmp_path):
+def test_predict_finds_the_sounds_and_lists_what_it_skipped(model, survey, run, rows, tmp_path):
     shutil.copytree(survey.folder, tmp_path / "next year")
     (tmp_path / "next year/yard/broken.wav").write_bytes(b"RIFF")
     outcome = run("predict", model, "next year", "-o", "events.csv", "--workers", 1, "--json")
@@ -88,27 +60,26 @@ def test_predict_finds_the_sounds_and_lists_what_it_skipped(model, survey, run, 
     assert {(row["site"], row["time"][:10]) for row in found} == {
         (s, "2026-05-01") for s in ("marsh", "ridge", "yard")
     }
-    expected = {(file, start_s - 0.5, label) for file, start_s, _, label in survey.events}
-    assert {(row["file"], float(row["start"]), row["label"]) for row in found} == expected
+    for row, (file, start_s, end_s, label) in zip(found, sorted(survey.events), strict=True):
+        assert (row["file"], row["label"]) == (file, label)
+        assert (float(row["start"]), float(row["end"])) == pytest.approx((start_s, end_s), abs=0.35)
 
 
-def test_a_long_recording_scores_the_same_in_blocks(model, survey, tmp_path, monkeypatch):
+def test_a_long_recording_gives_its_projects_events(model, taught, survey, tmp_path):
     samples = np.concatenate([soundfile.read(path)[0] for path in sorted(survey.folder.glob("*/*.wav"))[:8]])
     soundfile.write(tmp_path / "long.wav", samples, 16_000)
-    loaded = earmark.load(model)
-    loaded.thresholds[:] = np.quantile(
-        loaded.predict_proba(soxr.resample(samples, 1, 2).reshape(120, -1)), 0.7, 0
-    )
-    whole = list(loaded.predict(tmp_path / "long.wav", workers=1))
-    monkeypatch.setattr("earmark.project.portable.predicting.WINDOWS_AT_ONCE", 50)
-    monkeypatch.setattr("earmark.project.portable.predicting.CONTEXT", REACH)
-    parts = list(loaded.predict(tmp_path / "long.wav", workers=1))
-    assert len(whole) > 10
-    assert [(e.start_s, e.end_s, e.label) for e in parts] == [(e.start_s, e.end_s, e.label) for e in whole]
-    assert [e.score for e in parts] == pytest.approx([e.score for e in whole], abs=1e-4)
+    with earmark.Project.open(shutil.copytree(taught.folder, tmp_path / "p")) as project:
+        project.index([tmp_path / "long.wav"], workers=1)
+        project.export_model(tmp_path / "model.onnx")
+        detected = [each for each in project.detect(gap_s=1.0) if each.file.endswith("long.wav")]
+    predicted = earmark.load(tmp_path / "model.onnx").predict(tmp_path / "long.wav", gap_s=1.0, workers=1)
+    assert len(detected) >= 14
+    measured = attrgetter("label", "start_s", "end_s", "low_hz", "high_hz", "peak_hz", "level_db", "snr_db")
+    assert list(map(measured, predicted)) == list(map(measured, detected))
+    assert [each.score for each in predicted] == pytest.approx([each.score for each in detected], abs=1e-3)
 
 
-def test_exclusive_classes_of_whole_files(survey, run, tmp_path):
+def test_exclusive_classes_of_whole_files(survey, run, rows, tmp_path):
     for number, (file, start_s, end_s, label) in enumerate(survey.events[:8]):
         samples, rate_hz = soundfile.read(survey.folder / file)
         (folder := tmp_path / ("taught" if number < 6 else "new")).mkdir(exist_ok=True)
@@ -127,10 +98,10 @@ def test_exclusive_classes_of_whole_files(survey, run, tmp_path):
     assert run("predict", "model.onnx", "new", "--threshold", 0.5).status == 2
 
 
-def test_only_a_taught_default_model_is_exported(project, survey, run, tmp_path):
+def test_only_a_taught_default_model_is_exported(project, survey, teach, run, tmp_path):
     project.set_classes(survey.classes)
     assert "no example" in run("export", "model", "model.onnx").err
-    teach(project, survey)
+    teach(project)
     project.method = "margin"
     assert "default method" in run("export", "model", "model.onnx").err
     assert not (tmp_path / "model.onnx").exists()
@@ -152,12 +123,13 @@ def test_predict_never_writes_over_its_input(model, survey, run, tmp_path):
 @pytest.mark.parametrize(
     ("entries", "cause"),
     [
-        ({"earmark_format": "2"}, "newer Earmark"),
+        ({"earmark_format": "3"}, "newer Earmark"),
         ({"earmark_format": ""}, "not a model that Earmark exported"),
         ({"thresholds": "[0.5]"}, "one threshold for each class"),
         ({"thresholds": "[NaN, 0, 0]"}, "thresholds"),
         ({"classes": '["dog"]', "thresholds": "[0.5]"}, "should name 3 classes"),
         ({"classes": "[" * 100_000}, "damaged"),
+        ({"edges": '{"profiles": 1}'}, "edges"),
         ({"hop_s": "1e-9"}, "hop must be"),
     ],
 )
