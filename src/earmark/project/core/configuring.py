@@ -22,9 +22,10 @@ def configure(workspace: Workspace, options: Options) -> bool:
     """Apply the options, and say whether that dropped the vectors."""
     store, present = workspace.store, workspace.settings
     old = spec = present.embedder
+    note = None
     name, weights = options.get("embedder"), options.get("weights")
     if name is not None or weights is not None:
-        spec, _ = embedders.choose(name, weights, present=old)
+        spec, note = embedders.choose(name, weights, present=old)
     windowing = changed_windowing(present.windowing, options)
     if spec is None:
         return False
@@ -32,7 +33,7 @@ def configure(workspace: Workspace, options: Options) -> bool:
         store.state.set("settings", Settings(spec, windowing, present.depths).to_json())
         return False
     with store.indexing_lock():
-        _adopt(workspace, spec, windowing, store.state.get("embedder_note") if spec == old else None)
+        _adopt(workspace, spec, windowing, store.state.get("embedder_note") if spec == old else note)
     return True
 
 
