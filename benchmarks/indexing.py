@@ -1,102 +1,169 @@
-"""How fast `earmark index` is, beside PyTorch pipelines and beside its own network alone."""
+"""How fast `earmark index` is, beside its last release, PyTorch, LiteRT and its own network alone.
 
+python -m benchmarks.indexing [mn04] [birdnet] [shapes] [--hours 8] [--rounds 3]
+"""
+
+import argparse
+import io
+import os
 import shutil
+import subprocess
+import tarfile
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
 import soundfile
 import soxr
 
-from benchmarks import data, peers_torch
-from benchmarks.measure import command, peak_memory, seconds, show
+from benchmarks import data, peers_litert, peers_torch
+from benchmarks.measure import EARMARK, peak_memory, seconds, show
 from earmark import embedders
 from earmark.workers import usable_cores
 
+RELEASE = "a29b03c"
 RATE_HZ = 48_000
-HOURS, FEW_HOURS = 8, 2
-ROUNDS = 5  # each times everything once, so that a busy spell of the machine falls on all alike
+PIECE_S = 5
+PEER_MINUTES = 120  # enough for a peer, whose start-up is not counted
+BIRDNET_MINUTES = 30
+LONG_HOURS = 15
+
+Speeds = dict[str, Callable[[], float]]
 
 
-def recordings(name: str, file_s: int, hours: int = HOURS) -> Path:
+def recordings(file_s: int, hours: int) -> list[Path]:
     """The pool soundscapes as 48 kHz WAV files of one length."""
-    folder = data.CACHE / f"wav-{name}"
+    folder = data.CACHE / f"wav-{hours}h-in-{file_s}s"
     if not folder.exists():
         draft = folder.with_suffix(".part")
         draft.mkdir(exist_ok=True)
-        minutes = sorted(data.soundscapes("pool").rglob("*.flac"))
-        pieces = (
-            piece
-            for minute in range(hours * 60)
-            for piece in np.split(
-                soxr.resample(
-                    soundfile.read(minutes[minute % len(minutes)], dtype="int16")[0], 16_000, RATE_HZ
-                ),
-                12,
-            )
-        )
+        pieces = _pieces()
+        container = "RF64" if file_s > 36_000 else "WAV"
         for number in range(hours * 3600 // file_s):
-            container = "RF64" if file_s > 36_000 else "WAV"
-            with soundfile.SoundFile(
-                draft / f"{number:05}.wav", "w", RATE_HZ, 1, "PCM_16", format=container
-            ) as file:
-                for _ in range(file_s // 5):
-                    file.write(next(pieces))
+            path = draft / f"{number:05}.wav"
+            with soundfile.SoundFile(path, "w", RATE_HZ, 1, "PCM_16", format=container) as file:
+                for piece in islice(pieces, file_s // PIECE_S):
+                    file.write(piece)
         draft.rename(folder)
-    return folder
+    return sorted(folder.iterdir())
 
 
-def index_speed(folder: Path, hours: int = HOURS) -> float:
+def _pieces() -> Iterator[np.ndarray]:
+    for path in cycle(sorted(data.soundscapes("pool").rglob("*.flac"))):
+        minute, rate_hz = soundfile.read(path, dtype="int16")
+        yield from np.split(soxr.resample(minute, rate_hz, RATE_HZ), 60 // PIECE_S)
+
+
+def released_source() -> Path:
+    """The folder from which Python imports the last release."""
+    folder = data.CACHE / RELEASE
+    if not (folder / "src").exists():
+        archive = subprocess.check_output(["git", "archive", RELEASE, "src"], cwd=data.ROOT)
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(folder, filter="data")
+    return folder / "src"
+
+
+def index_speed(paths: list[Path], embedder: str = "mn04", source: Path | None = None) -> float:
     """Times real time of the whole command, into a new project, from the system's cache as for the peers."""
-    for path in folder.iterdir():
+    for path in paths:
         with path.open("rb") as file:
             while file.read(2**24):
                 pass
     project = data.CACHE / "scratch-index"
     shutil.rmtree(project, ignore_errors=True)
-    options = ("--embedder", "mn04", "--weights", data.WEIGHTS, "-p", project)
-    return hours * 3600 / seconds(lambda: command("index", folder, *options))
+    is_whole_folder = len(paths) == len(list(paths[0].parent.iterdir()))
+    audio = [paths[0].parent] if is_whole_folder else paths
+    arguments = [*EARMARK, "index", *audio, *data.embedder_options(embedder), "-p", project]
+    environment = os.environ | ({"PYTHONPATH": str(source)} if source else {})
+    took = seconds(lambda: subprocess.run(arguments, env=environment, check=True, capture_output=True))
+    return sum(soundfile.info(path).duration for path in paths) / took
 
 
-def network_speed(windows: int = 2000) -> float:
-    """Times real time of the network alone, on every core: no decoding, resampling or spectrogram."""
-    blueprint = embedders.load(embedders.choose("mn04", data.WEIGHTS)[0]).blueprint
-    noise = np.random.default_rng(0).normal(0, 0.1, (1, 2 * blueprint.rate_hz)).astype(np.float32)
-    spectrogram = embedders.Session(blueprint.front)(noise)
+def network_speed(windows: int = 1000) -> float:
+    """Times real time of `mn04`'s network alone, on every core, at its best batch size."""
+    (blueprint,) = embedders.load(embedders.choose("mn04", data.WEIGHTS)[0]).blueprints
     sessions = [embedders.Session(blueprint.network) for _ in range(usable_cores())]
-    with ThreadPoolExecutor(len(sessions)) as threads:
-        took = seconds(
-            lambda: list(threads.map(lambda run: [run(spectrogram) for _ in range(windows)], sessions)), 3
-        )
-    return 2 * windows * len(sessions) / took
+
+    def speed(batch: int) -> float:
+        noise = np.random.default_rng(0).normal(0, 0.1, (batch, 2 * blueprint.rate_hz)).astype(np.float32)
+        spectrograms = embedders.Session(blueprint.front)(noise)
+
+        def work(session: embedders.Session) -> None:
+            for _ in range(windows // batch):
+                session(spectrograms)
+
+        with ThreadPoolExecutor(len(sessions)) as threads:
+            return 2 * windows * len(sessions) / seconds(lambda: list(threads.map(work, sessions)))
+
+    return max(map(speed, (1, 2, 4)))
+
+
+def compare(speeds: Speeds, rounds: int) -> None:
+    """Show each beside the first. A round times all once, so that a busy spell falls on all alike."""
+    medians = np.median([[speed() for speed in speeds.values()] for _ in range(rounds)], axis=0)
+    for number, (name, speed) in enumerate(zip(speeds, medians, strict=True)):
+        beside = f"the first row is {medians[0] / speed:.2f} times that" if number else ""
+        show("  " * bool(number) + name, f"{speed:,.0f} x real time", beside)
+
+
+def mn04(hours: int, rounds: int) -> None:
+    files, released = recordings(60, hours), released_source()
+    for source in (None, released):  # so that the graphs are in the cache
+        index_speed(files[:1], source=source)
+    speeds: Speeds = {
+        f"earmark index, {hours} hours of 48 kHz WAV in minutes": partial(index_speed, files),
+        f"the same at {RELEASE}": partial(index_speed, files, source=released),
+        "mn04 in PyTorch": partial(peers_torch.mn04_speed, files[: PEER_MINUTES // 2]),
+        "mn04 in PyTorch, tuned": partial(peers_torch.mn04_speed, files[:PEER_MINUTES], tuned=True),
+        "the network alone on ONNX Runtime": network_speed,
+    }
+    compare(speeds, rounds)
+
+
+def birdnet(hours: int, rounds: int) -> None:
+    files = recordings(60, hours)[:BIRDNET_MINUTES]
+    (weights,) = embedders.fetch(embedders.choose("birdnet", data.weights("birdnet"))[0])
+    index_speed(files[:1], "birdnet+mn04")
+    speeds: Speeds = {
+        f"earmark index --embedder birdnet, {len(files)} minutes": partial(index_speed, files, "birdnet"),
+        "BirdNET on LiteRT, on the same windows": partial(peers_litert.birdnet_speed, weights, files[:8]),
+        "earmark index --embedder birdnet+mn04": partial(index_speed, files, "birdnet+mn04"),
+    }
+    compare(speeds, rounds)
+
+
+def shapes(hours: int, rounds: int) -> None:
+    files = recordings(60, hours)
+    speeds: Speeds = {
+        f"earmark index, {hours} hours in minutes": partial(index_speed, files),
+        "the same audio as one file": partial(index_speed, recordings(hours * 3600, hours)),
+        f"the same audio as {PIECE_S} s files": partial(index_speed, recordings(PIECE_S, hours)),
+        "only a quarter of it": partial(index_speed, files[: len(files) // 4]),
+        "cnn14 in PyTorch, tuned": partial(peers_torch.cnn14_speed, files[:4]),
+    }
+    compare(speeds, rounds)
+    long_file = recordings(LONG_HOURS * 3600, LONG_HOURS)
+    with peak_memory() as peak:
+        speed = index_speed(long_file)
+    name = f"earmark index, one {LONG_HOURS}-hour file"
+    show(name, f"{speed:,.0f} x real time", f"{peak.gigabytes:.2f} GB at most")
+
+
+PARTS = {"mn04": mn04, "birdnet": birdnet, "shapes": shapes}
 
 
 def main() -> None:
-    minutes, long, short = recordings("minutes", 60), recordings("long", HOURS * 3600), recordings("short", 5)
-    few = recordings("few-minutes", 60, FEW_HOURS)
-    files = sorted(few.iterdir())  # enough for the peers, whose start-up is not counted
-    ours = {
-        f"earmark index, {HOURS} hours of 48 kHz WAV in minutes": lambda: index_speed(minutes),
-        "  the same audio as one file": lambda: index_speed(long),
-        "  the same audio as 5 s files": lambda: index_speed(short),
-        f"  only {FEW_HOURS} hours of it": lambda: index_speed(few, FEW_HOURS),
-    }
-    theirs = {
-        "  mn04 in PyTorch": lambda: peers_torch.mn04_speed(files),
-        "  mn04 in PyTorch, tuned": lambda: peers_torch.mn04_speed(files, tuned=True),
-        "  cnn14 in PyTorch, tuned": lambda: peers_torch.cnn14_speed(files[:4]),
-        "  the network alone on ONNX Runtime": network_speed,
-    }
-    speeds = np.median([[speed() for speed in (ours | theirs).values()] for _ in range(ROUNDS)], axis=0)
-    for name, speed in zip(ours | theirs, speeds, strict=True):
-        beside = (
-            f"{speed / speeds[0]:.0%}" if name in ours else f"Earmark is {speeds[0] / speed:.2f} times that"
-        )
-        show(name, f"{speed:,.0f} x real time", beside)
-    folder = recordings("15-hours", 15 * 3600, 15)
-    with peak_memory() as peak:
-        speed = index_speed(folder, 15)
-    show("earmark index, one 15-hour file", f"{speed:,.0f} x real time", f"{peak.gigabytes:.2f} GB at most")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(PARTS))
+    parser.add_argument("--hours", type=int, default=8)
+    parser.add_argument("--rounds", type=int, default=3)
+    options = parser.parse_args()
+    for part in options.parts:
+        PARTS[part](options.hours, options.rounds)
 
 
 if __name__ == "__main__":

@@ -8,11 +8,11 @@ publisher defines them, with PyTorch's threads on all cores. A tuned one also ha
 its channels last and, if that is quicker, a pipeline on each core.
 """
 
-import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from itertools import pairwise, product
 from pathlib import Path
 
@@ -22,24 +22,26 @@ import soxr
 import torch
 from torch.nn import functional
 
-from benchmarks.data import SHARED, WEIGHTS
+from benchmarks.data import WEIGHTS
+from earmark import embedders
 from earmark.embedders.layers import folded
 from earmark.embedders.models import cnn14, mobilenet
+from earmark.embedders.sketch import random_signs
+from earmark.workers import usable_cores
 
 RATE_HZ = 32_000
 WINDOW = 2 * RATE_HZ
 BLOCK_S = 64
-CORES = os.cpu_count() or 1
+CORES = usable_cores()
 
 Network = Callable[[torch.Tensor], torch.Tensor]
 
 
 def mn04_speed(paths: Sequence[Path], *, tuned: bool = False) -> float:
-    """Times real time of `mn04`."""
-    reference = np.load(SHARED / "models/mn04-reference.npz")
-    network = _mn04(tuned)
-    features = network(torch.from_numpy(reference["waveform"]))[:, :384]
-    np.testing.assert_allclose(features, reference["features"], atol=1e-3)
+    """Times real time of `mn04`, once it is seen to give Earmark's vectors."""
+    network, noise = _mn04(tuned), np.random.default_rng(0).normal(0, 0.1, (2, WINDOW)).astype(np.float32)
+    ours = embedders.load(embedders.choose("mn04", WEIGHTS)[0]).embed(noise)
+    np.testing.assert_allclose(network(torch.from_numpy(noise)), ours, atol=1e-3)
     return _best_speed(network, paths, {1, CORES} if tuned else {1}, (2, 4, 8, 16, 32), 2 * CORES)
 
 
@@ -49,7 +51,8 @@ def cnn14_speed(paths: Sequence[Path]) -> float:
 
 
 def _mn04(tuned: bool) -> Network:
-    weights = torch.load(WEIGHTS, weights_only=True)
+    (path,) = embedders.fetch(embedders.choose("mn04", WEIGHTS)[0])
+    weights = torch.load(path, map_location="cpu", weights_only=True)
     arrays = {name: tensor.numpy() for name, tensor in weights.items()}
     convs = {
         layer: _conv_tensors(*folded(arrays, f"{layer}.0", f"{layer}.1", 1e-3))
@@ -70,22 +73,38 @@ def _mn04(tuned: bool) -> Network:
 
     def network(windows: torch.Tensor) -> torch.Tensor:
         x = mel_power(windows[:, 1:] - 0.97 * windows[:, :-1]).add_(1e-5).log_().add_(4.5).div_(5)
-        x, means = functional.hardswish(conv(x[:, None], "features.0", 2), inplace=True), []
+        x, kept = functional.hardswish(conv(x[:, None], "features.0", 2), inplace=True), {}
         for block in mobilenet.BLOCKS:
             activate = functional.relu if block < mobilenet.FIRST_HARD_SWISH else functional.hardswish
             layers = (f"features.{block}.block.{i}" for i in range(4))
             y = activate(conv(x, next(layers)), inplace=True) if block > 1 else x
             y = activate(conv(y, next(layers), 2 if block in mobilenet.STRIDED else 1), inplace=True)
             if (layer := next(layers)) not in convs:
-                means.append(y.mean((2, 3)))
-                hidden = dense(means[-1], f"{layer}.conc_se_layers.0.fc1").relu_()
-                y *= dense(hidden, f"{layer}.conc_se_layers.0.fc2").sigmoid_()[..., None, None]
+                kept[block] = y
+                hidden = dense(y.mean((2, 3)), f"{layer}.conc_se_layers.0.fc1").relu_()
+                y = y * dense(hidden, f"{layer}.conc_se_layers.0.fc2").sigmoid_()[..., None, None]
                 layer = next(layers)
             y = conv(y, layer)
             x = y.add_(x) if y.shape == x.shape else y
-        return torch.cat([functional.hardswish(conv(x, "features.16")).mean((2, 3)), *means], 1)
+        kept[mobilenet.LAST] = functional.hardswish(conv(x, "features.16"), inplace=True)
+        parts = (_pooled_part(kept, name) for name in mobilenet.POOLED_PARTS)
+        return torch.cat([kept[mobilenet.LAST].mean((2, 3)), *parts], 1)
 
     return network
+
+
+def _pooled_part(activations: dict[int, torch.Tensor], name: str) -> torch.Tensor:
+    part = mobilenet.POOLED_PARTS[name]
+    pool = torch.amax if "maxima" in name else torch.mean
+    pooled = torch.cat([pool(activations[block], 3).flatten(1) for block in part.blocks], 1)
+    folds = -(-pooled.shape[1] // part.width)
+    signed = pooled * _sketch_weights(pooled.shape[1], folds, name)
+    return functional.pad(signed, (0, folds * part.width - signed.shape[1])).unflatten(1, (folds, -1)).sum(1)
+
+
+@cache
+def _sketch_weights(length: int, folds: int, seed: str) -> torch.Tensor:
+    return torch.tensor(random_signs(length, seed) / np.sqrt(folds)).float()
 
 
 def _cnn14() -> Network:
