@@ -4,11 +4,9 @@ python -m benchmarks.indexing [mn04] [birdnet] [shapes] [--hours 8] [--rounds 3]
 """
 
 import argparse
-import io
 import os
 import shutil
 import subprocess
-import tarfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -24,7 +22,6 @@ from benchmarks.measure import EARMARK, peak_memory, seconds, show
 from earmark import embedders
 from earmark.workers import usable_cores
 
-RELEASE = "a29b03c"
 RATE_HZ = 48_000
 PIECE_S = 5
 PEER_MINUTES = 120  # enough for a peer, whose start-up is not counted
@@ -57,16 +54,6 @@ def _pieces() -> Iterator[np.ndarray]:
         yield from np.split(soxr.resample(minute, rate_hz, RATE_HZ), 60 // PIECE_S)
 
 
-def released_source() -> Path:
-    """The folder from which Python imports the last release."""
-    folder = data.CACHE / RELEASE
-    if not (folder / "src").exists():
-        archive = subprocess.check_output(["git", "archive", RELEASE, "src"], cwd=data.ROOT)
-        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-            files.extractall(folder, filter="data")
-    return folder / "src"
-
-
 def index_speed(paths: list[Path], embedder: str = "mn04", source: Path | None = None) -> float:
     """Times real time of the whole command, into a new project, from the system's cache as for the peers."""
     for path in paths:
@@ -83,23 +70,19 @@ def index_speed(paths: list[Path], embedder: str = "mn04", source: Path | None =
     return sum(soundfile.info(path).duration for path in paths) / took
 
 
-def network_speed(windows: int = 1000) -> float:
-    """Times real time of `mn04`'s network alone, on every core, at its best batch size."""
+def network_speed(batch: int, windows: int = 1500) -> float:
+    """Times real time of `mn04`'s network alone, on every core: no decoding, spectrogram or storing."""
     (blueprint,) = embedders.load(embedders.choose("mn04", data.WEIGHTS)[0]).blueprints
     sessions = [embedders.Session(blueprint.network) for _ in range(usable_cores())]
+    noise = np.random.default_rng(0).normal(0, 0.1, (batch, 2 * blueprint.rate_hz)).astype(np.float32)
+    spectrograms = embedders.Session(blueprint.front)(noise)
 
-    def speed(batch: int) -> float:
-        noise = np.random.default_rng(0).normal(0, 0.1, (batch, 2 * blueprint.rate_hz)).astype(np.float32)
-        spectrograms = embedders.Session(blueprint.front)(noise)
+    def work(session: embedders.Session) -> None:
+        for _ in range(windows // batch):
+            session(spectrograms)
 
-        def work(session: embedders.Session) -> None:
-            for _ in range(windows // batch):
-                session(spectrograms)
-
-        with ThreadPoolExecutor(len(sessions)) as threads:
-            return 2 * windows * len(sessions) / seconds(lambda: list(threads.map(work, sessions)))
-
-    return max(map(speed, (1, 2, 4)))
+    with ThreadPoolExecutor(len(sessions)) as threads:
+        return 2 * windows * len(sessions) / seconds(lambda: list(threads.map(work, sessions)), 3)
 
 
 def compare(speeds: Speeds, rounds: int) -> None:
@@ -111,15 +94,16 @@ def compare(speeds: Speeds, rounds: int) -> None:
 
 
 def mn04(hours: int, rounds: int) -> None:
-    files, released = recordings(60, hours), released_source()
+    files, released = recordings(60, hours), data.last_release() / "src"
     for source in (None, released):  # so that the graphs are in the cache
         index_speed(files[:1], source=source)
     speeds: Speeds = {
         f"earmark index, {hours} hours of 48 kHz WAV in minutes": partial(index_speed, files),
-        f"the same at {RELEASE}": partial(index_speed, files, source=released),
+        "the same in the last release": partial(index_speed, files, source=released),
         "mn04 in PyTorch": partial(peers_torch.mn04_speed, files[: PEER_MINUTES // 2]),
         "mn04 in PyTorch, tuned": partial(peers_torch.mn04_speed, files[:PEER_MINUTES], tuned=True),
-        "the network alone on ONNX Runtime": network_speed,
+        "the network alone on ONNX Runtime, a window at a time": partial(network_speed, 1),
+        "the network alone, three at a time as Earmark runs it": partial(network_speed, 3),
     }
     compare(speeds, rounds)
 

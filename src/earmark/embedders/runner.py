@@ -12,7 +12,7 @@ from earmark.embedders.overlap import Starts, can_share, shared_spectrograms
 from earmark.embedders.runtime import CPU, Floats, Session, providers
 from earmark.errors import UsageError
 
-CPU_BATCH_S = 2.0  # more falls out of the processor's cache
+CPU_BATCH_S = 6.0  # enough to share each layer's fixed cost, and still fit the processor's cache
 GPU_BATCH_S = 256.0
 STAGE_BYTES = 2**22
 LOUDEST = 1e5  # above floats saved on the 16-bit scale, and far below overflow
@@ -44,9 +44,8 @@ class FrontEnd(NamedTuple):
         step = self.batch(length)
         if self.framing and length >= self.min_samples and can_share(self.framing, starts, length):
             return shared_spectrograms(self.compute, self.framing, samples, starts, length, step)
-        windows = [samples[start : start + length] for start in starts.tolist()]
-        groups = (windows[i : i + step] for i in range(0, len(windows), step))
-        return (self.of_windows(np.stack(group) if len(group) > 1 else group[0][None]) for group in groups)
+        groups = (starts[first : first + step] for first in range(0, len(starts), step))
+        return (self.of_windows(_windows(samples, group, length)) for group in groups)
 
 
 class NetworkRunner:
@@ -152,6 +151,13 @@ class NetworkRunner:
         if not np.isfinite(vectors).all():
             np.nan_to_num(vectors, copy=False, posinf=0, neginf=0)
         return vectors
+
+
+def _windows(samples: Floats, starts: Starts, length: int) -> Floats:
+    """Windows by samples. Windows that abut are not copied."""
+    if (np.diff(starts) == length).all():
+        return samples[starts[0] : starts[-1] + length].reshape(-1, length)
+    return np.stack([samples[start : start + length] for start in starts])
 
 
 def _bounded(rows: Floats) -> Floats:
