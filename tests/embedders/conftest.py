@@ -1,3 +1,4 @@
+import hashlib
 import importlib.util
 import io
 import os
@@ -6,7 +7,7 @@ import sys
 import threading
 import zipfile
 from collections import OrderedDict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import ModuleType
@@ -16,6 +17,8 @@ import numpy as np
 import onnx
 import pytest
 from onnx import helper, numpy_helper
+
+from earmark import embedders
 
 STORAGES = {"float32": "FloatStorage", "float16": "HalfStorage", "int64": "LongStorage"}
 
@@ -177,3 +180,18 @@ def publisher(monkeypatch, tmp_path):
     server.finished.set()
     server.shutdown()
     server.server_close()
+
+
+@pytest.fixture
+def small_defaults(publisher, monkeypatch, onnx_file):
+    """Publishes a small ONNX model as both mn04 and whisper-tiny."""
+    publisher.content = onnx_file(sample_rate="4000").read_bytes()
+    sha256 = hashlib.sha256(publisher.content).hexdigest()
+    for name in ("mn04", "whisper-tiny"):
+        preset = embedders.MODELS[name]
+        published = replace(
+            preset.published, sha256=sha256, url=preset.published.url and f"{publisher.address}/mn04"
+        )
+        changed = replace(preset, builder="any_onnx.build", newest_version=1, published=published)
+        monkeypatch.setitem(embedders.MODELS, name, changed)
+    monkeypatch.setattr("earmark.embedders.calibration.PROBES", 4)

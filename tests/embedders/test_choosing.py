@@ -1,8 +1,6 @@
 """The cache and the choice of embedder, against a server on loopback."""
 
-import hashlib
 import shutil
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,29 +9,15 @@ from earmark import embedders
 from earmark.embedders import choose, load
 from earmark.errors import EarmarkError, UsageError
 
-
-@pytest.fixture(autouse=True)
-def server(publisher, monkeypatch, onnx_file):
-    """Publishes a small ONNX model as both mn04 and whisper-tiny."""
-    publisher.content = onnx_file(sample_rate="4000").read_bytes()
-    sha256 = hashlib.sha256(publisher.content).hexdigest()
-    for name in ("mn04", "whisper-tiny"):
-        preset = embedders.MODELS[name]
-        published = replace(
-            preset.published, sha256=sha256, url=preset.published.url and f"{publisher.address}/mn04"
-        )
-        changed = replace(preset, builder="any_onnx.build", newest_version=1, published=published)
-        monkeypatch.setitem(embedders.MODELS, name, changed)
-    monkeypatch.setattr("earmark.embedders.calibration.PROBES", 4)
-    return publisher
+pytestmark = pytest.mark.usefixtures("small_defaults")
 
 
 @pytest.mark.parametrize("name", ["mn04", "whisper-tiny"])
-def test_weights_are_downloaded_once(server, tmp_path, name):
+def test_weights_are_downloaded_once(publisher, tmp_path, name):
     spec, note = choose(name)
     shutil.rmtree(tmp_path / "cache/graphs")
     assert load(spec).embed(np.ones((1, 4000))).shape == (1, 12)
-    assert (spec.name, note, len(server.requests)) == (name, None, 1)
+    assert (spec.name, note, len(publisher.requests)) == (name, None, 1)
 
 
 def test_the_default_is_mn04_and_its_download_shows_progress(capsys):
@@ -42,25 +26,17 @@ def test_the_default_is_mn04_and_its_download_shows_progress(capsys):
     assert "100%" in capsys.readouterr().err
 
 
-def test_what_was_fetched_works_offline_from_another_folder(server, monkeypatch, tmp_path):
-    (path,) = embedders.fetch(choose("whisper-tiny+spectral")[0])
-    assert path.read_bytes() == server.content
-    monkeypatch.setenv("EARMARK_CACHE", str(shutil.move(tmp_path / "cache", tmp_path / "on the cluster")))
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    assert load(choose("whisper-tiny")[0]).width == 12
-
-
-def test_damage_in_the_cache_is_mended(server, tmp_path):
+def test_damage_in_the_cache_is_mended(publisher, tmp_path):
     spec, _ = choose("mn04")
     vector = load(spec).embed(np.ones((1, 4000)))
     for path in (tmp_path / "cache").glob("*/*"):
         path.write_bytes(path.read_bytes()[:500])
     assert np.array_equal(load(spec).embed(np.ones((1, 4000))), vector)
-    assert len(server.requests) == 2
+    assert len(publisher.requests) == 2
 
 
-def test_the_second_choice_says_why_and_how_to_switch(server, capsys):
-    server.faults = [404]
+def test_the_second_choice_says_why_and_how_to_switch(publisher, capsys):
+    publisher.faults = [404]
     spec, note = choose()
     said = capsys.readouterr().err
     assert said.index("404") < said.index("151 MB") < said.index("Downloading model.safetensors")
@@ -68,25 +44,27 @@ def test_the_second_choice_says_why_and_how_to_switch(server, capsys):
     assert "404" in note and "--embedder mn04" in note
 
 
-def test_a_network_that_never_answers_leaves_spectral(server, monkeypatch):
+def test_a_network_that_never_answers_leaves_spectral(publisher, monkeypatch):
     monkeypatch.setattr("earmark.embedders.choosing.DEFAULT_REPLY_S", 0.2)
-    server.faults = ["silent", "silent"]
+    publisher.faults = ["silent", "silent"]
     spec, note = choose()
     assert spec.name == "spectral"
     assert note.count("did not answer") == 2
 
 
-def test_offline_nothing_is_asked_for(server, monkeypatch):
+def test_offline_nothing_is_asked_for(publisher, monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     spec, note = choose()
-    assert (spec.name, len(server.requests)) == ("spectral", 0)
+    assert (spec.name, len(publisher.requests)) == ("spectral", 0)
     assert "HF_HUB_OFFLINE" in note
 
 
-def test_weights_alone_are_mn04s_and_bring_the_names_beside_them(mn04_weights, server, monkeypatch, tmp_path):
+def test_weights_alone_are_mn04s_and_bring_the_names_beside_them(
+    mn04_weights, publisher, monkeypatch, tmp_path
+):
     monkeypatch.setitem(embedders.MODELS, "mn04", embedders.MODELS["mn10"])  # the real builder again
     spec, note = choose(weights=mn04_weights)
-    assert (spec.name, note, len(server.requests)) == ("mn04", None, 0)
+    assert (spec.name, note, len(publisher.requests)) == ("mn04", None, 0)
     assert load(spec).sound_names()[74] == "Dog"
 
     moved, _ = choose(weights=shutil.copy(mn04_weights, tmp_path))
