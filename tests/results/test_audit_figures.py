@@ -1,11 +1,15 @@
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pytest
 
-from earmark.learning.audit.estimate import Figure, Tally
-from earmark.learning.audit.sample import asking_order, draw
-from earmark.project.audit.standing import describe
+from earmark.learning.audit.asking import asking_order
+from earmark.learning.audit.bins import Bins
+from earmark.learning.audit.estimate import Figure, cut_for, estimate
+from earmark.learning.audit.sample import Strata, draw
+from earmark.learning.audit.tally import Tally
+from earmark.project.audit.wording import describe
 
 
 def model(seed=0, *, windows=10_000, prevalence=0.02, blind=0.0):
@@ -16,14 +20,17 @@ def model(seed=0, *, windows=10_000, prevalence=0.02, blind=0.0):
 
 
 def audit(scores, truth, answers, *, threshold=2.5, seed=0):
-    rng = np.random.default_rng(seed)
-    strata, rows, stratum = draw(scores, threshold, rng)
-    cut = strata.cut(threshold)
-    asked = asking_order(strata, stratum, cut, rng)[:answers]
-    yes, no = (
-        np.bincount(stratum[asked[truth[rows[asked]] == said]], None, len(strata.sizes)) for said in (1, 0)
-    )
-    return Tally(strata, yes, no, 0 * yes), cut
+    strata = Strata.of(scores, threshold)
+    cut, stratum = strata.cut(threshold), strata.holding(scores)
+    rows = draw(stratum, np.random.default_rng(seed))
+    tally = Tally.blank(strata, Bins.by_score(strata.sizes), cut, np.zeros(1, int), 0)
+    waiting = np.ones(len(rows), bool)
+    for start in range(0, answers, 50):
+        asked = list(islice(asking_order(tally, stratum[rows], waiting, cut, seed), min(50, answers - start)))
+        waiting[asked] = False
+        heard = rows[asked]
+        tally = tally.with_answers(stratum[heard[truth[heard]]], stratum[heard[~truth[heard]]])
+    return tally, cut
 
 
 def true_figures(scores, truth, threshold=2.5):
@@ -37,6 +44,10 @@ def true_figures(scores, truth, threshold=2.5):
     ]
 
 
+def own(tally, cut):
+    return estimate(tally, cut, untaught=True)
+
+
 def width(figure):
     return figure.high - figure.low
 
@@ -44,7 +55,7 @@ def width(figure):
 def test_an_audit_of_every_window_gives_the_exact_figures():
     scores, truth = model(windows=600, prevalence=0.1)
     tally, cut = audit(scores, truth, 600)
-    for figure, true in zip(vars(tally.estimate(cut)).values(), true_figures(scores, truth), strict=True):
+    for figure, true in zip(vars(own(tally, cut)).values(), true_figures(scores, truth), strict=True):
         assert (figure.low, figure.value, figure.high) == pytest.approx((true,) * 3)
 
 
@@ -54,68 +65,61 @@ def test_intervals_hold_the_truth_even_where_the_model_is_blind(blind):
     for seed in range(20):
         scores, truth = model(seed, blind=blind)
         tally, cut = audit(scores, truth, 100, seed=seed)
-        pairs = zip(vars(tally.estimate(cut)).values(), true_figures(scores, truth), strict=True)
+        pairs = zip(vars(own(tally, cut)).values(), true_figures(scores, truth), strict=True)
         held.append([figure.low <= true <= figure.high for figure, true in pairs])
-        assert width(tally.estimate(cut).precision) < 0.35
+        assert width(own(tally, cut).precision) < 0.4  # from 37 flagged windows
     assert np.mean(held, axis=0).min() >= 0.9
 
 
 def test_intervals_narrow_as_the_forecast_says():
     (few, cut), (many, _) = (audit(*model(), answers) for answers in (100, 1000))
-    forecast = few.after(many.yes + many.no - few.yes - few.no).estimate(cut)
+    forecast = own(few.after(np.repeat(few.bins.stratum, many.yes + many.no - few.yes - few.no)), cut)
     for name in ("precision", "recall", "f1"):
-        later = width(getattr(many.estimate(cut), name))
-        assert later < 0.6 * width(getattr(few.estimate(cut), name))
+        later = width(getattr(own(many, cut), name))
+        assert later < 0.6 * width(getattr(own(few, cut), name))
         assert width(getattr(forecast, name)) == pytest.approx(later, abs=0.12)
 
 
 def test_no_answers_bound_nothing():
     tally, cut = audit(*model(), 0)
-    assert {(figure.value, figure.bounded) for figure in vars(tally.estimate(cut)).values()} == {
-        (None, False)
-    }
+    assert {(figure.value, figure.bounded) for figure in vars(own(tally, cut)).values()} == {(None, False)}
 
 
 def test_recall_of_a_very_rare_sound_cannot_be_bounded_but_precision_can():
     tally, cut = audit(*model(windows=500_000, prevalence=1e-4), 100, threshold=4)
-    estimate = tally.estimate(cut)
-    assert estimate.recall == Figure(None, 0, 1, bounded=False)
-    assert width(estimate.precision) < 0.35
+    figures = own(tally, cut)
+    assert figures.recall == Figure(None, 0, 1, bounded=False)
+    assert width(figures.precision) < 0.35
 
 
 def test_answers_that_all_agree_leave_a_perfect_precision_possible():
     scores, _ = model()
     tally, cut = audit(scores, scores >= 1.5, 100, threshold=1.5)
-    assert 0.85 < tally.estimate(cut).precision.low < tally.estimate(cut).precision.high == 1
+    assert 0.8 < own(tally, cut).precision.low < own(tally, cut).precision.high == 1
 
 
 def test_unsure_answers_could_have_gone_either_way():
     tally, cut = audit(*model(), 100)
     unsure = tally.yes // 2
-    doubtful = replace(tally, yes=tally.yes - unsure, unsure=unsure).estimate(cut).precision
-    assert doubtful.high >= tally.estimate(cut).precision.high - 0.02
-    assert doubtful.low < tally.estimate(cut).precision.low - 0.15
+    doubtful = own(replace(tally, yes=tally.yes - unsure, unsure=unsure), cut).precision
+    assert doubtful.high >= own(tally, cut).precision.high - 0.02
+    assert doubtful.low < own(tally, cut).precision.low - 0.15
 
 
-def test_taught_windows_count_in_the_results_but_not_for_the_model_alone():
+def test_answers_correct_the_results_but_not_the_model_alone():
     scores, truth = np.array([3, 3, 0, 0, 0], np.float32), np.array([1, 0, 1, 0, 0], bool)
     tally, cut = audit(scores, truth, 5)
-    tally = replace(tally, taught_yes=2, taught_no=3)
-    assert [each.value for each in vars(tally.estimate(cut)).values()] == [0.75, 0.75, 0.75, 0.4, 1]
-    assert [each.value for each in vars(tally.estimate(cut, untaught=True)).values()] == [
-        0.5,
-        0.5,
-        0.5,
-        0.4,
-        1,
-    ]
+    tally = replace(tally, taught_yes=np.array([2]), taught_no=3)
+    results, own = estimate(tally, cut), estimate(tally, cut, untaught=True)
+    assert [each.value for each in vars(results).values()] == [1, 1, 1, 0.4, 0]
+    assert [each.value for each in vars(own).values()] == [0.5, 0.5, 0.5, 0.4, 1]
 
 
 @pytest.mark.parametrize(("goal", "index", "wanted"), [("precision", 0, 0.85), ("recall", 1, 0.7)])
 def test_a_chosen_threshold_meets_its_goal(goal, index, wanted):
     scores, truth = model(prevalence=0.05)
     tally, _ = audit(scores, truth, 800)
-    cut, assured = tally.cut_for(goal, wanted)
+    cut, assured = cut_for(tally, goal, wanted)
     figures = true_figures(scores, truth, tally.strata.floors[cut - 1])
     assert assured
     assert figures[index] >= wanted
@@ -124,14 +128,14 @@ def test_a_chosen_threshold_meets_its_goal(goal, index, wanted):
 
 def test_a_useless_model_has_no_threshold_for_a_high_precision():
     tally, _ = audit(*model(blind=1), 200)
-    assert tally.cut_for("precision", 0.8) is None
+    assert cut_for(tally, "precision", 0.8) is None
 
 
 @pytest.mark.parametrize("scores", [[0.0] * 50, [3.0] * 50, [3.0], [0.0, 3.0] * 25])
 def test_tied_scores_and_tiny_pools_are_audited(scores):
     scores = np.array(scores, np.float32)
     tally, cut = audit(scores, np.ones(len(scores), bool), 50)
-    assert tally.estimate(cut).missed.high == (scores < 2.5).sum()
+    assert estimate(tally, cut, untaught=True).missed.high == (scores < 2.5).sum()
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,13 @@
 import json
 from dataclasses import replace
-from itertools import islice
+from itertools import compress, islice
 
 import pytest
 
 import earmark
 from earmark.learning.audit.estimate import Estimate, Figure
 from earmark.project.audit.advice import advise
-from earmark.project.audit.standing import Findings
+from earmark.project.audit.summary import AuditFindings
 
 
 def listen(project, survey, answers, label="whistle"):
@@ -25,16 +25,16 @@ def teach_more(project, survey):
 
 def test_a_whole_audit_gives_the_true_figures_of_the_events(taught, survey):
     truth = {(file, start_s - 0.5) for file, start_s, _, label in survey.events if label == "whistle"}
-    found = {
-        (event.file, start_s)
-        for event in taught.detect()
-        for start_s in range(int(event.start_s), int(event.end_s), 2)
-        if event.label == "whistle"
-    }
+    snapshot, windows = taught.snapshot(), taught.pool.clips(range(180))
+    flagged = snapshot.decide(snapshot.judge(0, 180).scores)[:, 0]
+    answered = {(given.clip.file, given.clip.start_s) for given in taught.answers()}
+    found = {(clip.file, clip.start_s) for clip in compress(windows, flagged)} - answered
+    truth -= answered
     audit = listen(taught, survey, 1000).standing().audit
     assert (audit.answers + audit.taught, audit.left, audit.current) == (180, 0, True)
-    assert audit.estimate.precision == Figure(*[len(found & truth) / len(found)] * 3, True)
-    assert audit.estimate.missed == Figure(*[len(truth - found)] * 3, True)
+    assert audit.untaught.precision == Figure(*[len(found & truth) / len(found)] * 3, True)
+    assert audit.untaught.missed == Figure(*[len(truth - found)] * 3, True)
+    assert audit.estimate.precision == audit.estimate.recall == Figure(1, 1, 1, True)
     assert audit.estimate.prevalence.value == 12 / 180
 
 
@@ -64,8 +64,8 @@ def test_an_estimate_stays_with_the_model_that_it_judged(taught, survey, run):
     assert listen(reopened, survey, 5).standing().audit.answers == 45
 
     assert run("audit", "whistle", "--restart").status == 0
-    fresh = reopened.audit("whistle").standing().audit
-    assert (fresh.answers, fresh.current) == (0, True)
+    fresh = listen(reopened, survey, 1).standing().audit
+    assert (fresh.answers, fresh.current) == (1, True)
 
 
 def test_a_class_with_no_example_has_nothing_to_audit(taught):
@@ -81,7 +81,7 @@ def test_advice_can_compare_with_the_last_audit_that_went_far_enough(taught, sur
         audit.restart()
         assert taught.store.state.get(f"audit of class {audit.class_id}")["earlier"] == [
             first.taught,
-            first.estimate.f1.value,
+            first.untaught.f1.value,
         ]
 
 
@@ -99,7 +99,8 @@ def test_a_chosen_threshold_is_used_until_the_model_changes(taught, survey, run)
     listen(taught, survey, 1000)
     said = json.loads(run("audit", "whistle", "--recall", "0.5", "--json").out)["classes"][0]["audit"]
     assert said["chosen"]
-    assert 0.5 <= said["estimate"]["recall"]["value"] < 0.8
+    assert 0.5 <= said["untaught"]["recall"]["value"] < 0.8
+    assert said["goal"] == ["recall", 0.5]
     assert taught.snapshot().thresholds.tolist() == [said["threshold"], own[1]]
     assert said["threshold"] > own[0]
 
@@ -149,15 +150,22 @@ def test_exclusive_classes_are_audited_by_their_likeliest_class(project, survey)
     for at in range(0, 30, 2):
         clip = project.clip(survey.events[0][0], at, at + 2)
         project.answer(clip, ["whistle" if "whistle" in survey.truth(clip) else "other"])
-    seconds = sum(e.end_s - e.start_s for e in project.detect() if e.label == "whistle")
+    seconds = sum(e.end_s - e.start_s for e in project.detect(edges="windows") if e.label == "whistle")
     audit = listen(project, survey, 10).standing().audit
     assert (audit.flagged + 1, audit.threshold) == (seconds / 2, None)
 
 
-def findings(precision, recall, answers=100, current=True):
+def figures(precision, recall):
     precision, recall = (Figure(value, low, 1, True) for value, low in (precision, recall))
-    estimate = Estimate(precision, recall, recall, recall, recall)
-    return Findings("", current, 0.5, False, 900, 50, 100, answers, 0, 800, estimate, estimate, None)
+    return Estimate(precision, recall, recall, recall, recall)
+
+
+def findings(precision, recall, answers=100, current=True, own=None):
+    results = figures(precision, recall)
+    counts = {"windows": 900, "flagged": 50, "taught": 100, "answers": answers, "unsure": 0, "left": 800}
+    return AuditFindings(
+        "", current, 0.5, False, None, **counts, estimate=results, untaught=own or results, forecast=None
+    )
 
 
 @pytest.mark.parametrize(
@@ -168,14 +176,16 @@ def findings(precision, recall, answers=100, current=True):
         (20, findings((0.9, 0.8), (0.9, 0.8), current=False), None, "audit", "has changed"),
         (20, findings((0.9, 0.8), (0.9, 0.8), answers=60), None, "audit", "40 more"),
         (20, findings((0.9, 0.8), (0.9, 0.8)), None, "stop", "both at least 80%"),
-        (20, findings((0.9, 0.8), (0.9, 0.3)), None, "stop", "If you must state recall"),
+        (20, findings((1, 1), (0.9, 0.8), own=figures((0.6, 0.5), (0.9, 0.8))), None, "verify", "is weaker"),
+        (20, findings((0.9, 0.8), (0.95, 0.55)), None, "audit", "recall could be as low as 55%"),
         (20, findings((0.9, 0.8), (None, 0.05)), None, "label", "misses some"),
-        (20, findings((0.9, 0.7), (0.9, 0.3)), None, "audit", "to be sure"),
+        (20, findings((0.9, 0.7), (0.9, 0.8)), None, "audit", "precision could be as low as 70%"),
         (20, findings((0.9, 0.8), (0.5, 0.3)), (50, 0.3), "label", "recall, at 50%"),
-        (20, findings((0.9, 0.8), (0.5, 0.3)), (50, 0.5), "stop", "not visibly helped"),
+        (20, findings((0.9, 0.8), (0.5, 0.3)), (50, 0.5), "verify", "not visibly helped"),
     ],
 )
 def test_advice(yes, audit, earlier, action, words):
     advice = advise(yes, 50, audit, earlier)
     assert advice.action == action
     assert words in advice.text
+    assert ("You can stop" in advice.text) == (action == "stop")

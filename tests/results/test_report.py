@@ -2,7 +2,7 @@ import csv
 import re
 import shutil
 from base64 import b64decode
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import islice
 from pathlib import Path
 
@@ -13,9 +13,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import earmark
-from earmark.learning.events import EVENT
-from earmark.project.audit.activity import Effort, activity
+from earmark.audio import Windowing
+from earmark.project.audit.effort import Effort
+from earmark.project.core.selection import Selection
 from earmark.project.report import charts
+from earmark.store import Recording
 
 # file: its length, and its events, in seconds
 CASE = {
@@ -57,7 +59,7 @@ def rates(folder, name):
     """Minutes recorded, events, and events an hour."""
     return {
         tuple(place): (round(float(hours) * 60, 3), int(events), float(rate))
-        for _, *place, hours, events, rate in table(folder, name)
+        for _, *place, hours, events, rate in (row[:-6] for row in table(folder, name))
     }
 
 
@@ -75,7 +77,7 @@ def test_rates_match_a_case_worked_by_hand(case):
         ("east", "2026-05-04"): (1, 0, 0),
         ("west", "2026-05-01"): (0.5, 1, 120),
     }
-    assert [(row[2], row[-1]) for row in table(case, "sites.csv")] == [("0", "UTC+10:00"), ("1", "UTC-04:00")]
+    assert [(row[2], row[6]) for row in table(case, "sites.csv")] == [("0", "UTC+10:00"), ("1", "UTC-04:00")]
 
 
 def test_the_page_shows_no_recording_apart_from_no_events(case):
@@ -107,19 +109,32 @@ def test_sound_between_windows_is_not_effort_and_missing_audio_is_no_obstacle(tm
     assert "could not be read" in project.report_html()
 
 
+def recording(clock, duration_s, **more):
+    return Recording(Path("a.wav"), 0, 0, "", duration_s, 8000, 1, clock=clock.isoformat(), **more)
+
+
 @settings(derandomize=True, max_examples=50, deadline=None)
-@given(st.datetimes(datetime(1960, 1, 1), datetime(2100, 1, 1)), st.floats(0.01, 200_000), st.floats(0, 1))
-def test_splitting_by_hour_loses_no_time_and_no_event(clock, duration_s, place):
-    event = np.array([(0, place * duration_s, duration_s, 0, 1, False)], EVENT)
-    for split in activity([Effort(0, clock, duration_s)], event, 1):
-        assert split.hours.sum() * 3600 == pytest.approx(duration_s, abs=1e-5)
-        assert split.hours.min() > 0
-        assert split.events.sum() == 1
+@given(
+    st.datetimes(datetime(1960, 1, 1), datetime(2100, 1, 1)),
+    st.floats(0.01, 200_000),
+    st.floats(0, 0.9),
+    st.sampled_from([1, 10]),
+)
+def test_splitting_by_hour_and_selection_loses_no_time_and_no_event(clock, duration_s, place, expansion):
+    selection = Selection(start=clock + timedelta(seconds=place * duration_s / expansion))
+    effort = Effort([recording(clock, duration_s, expansion=expansion)], Windowing(), selection)
+    seconds = effort.hours * 3600 * expansion
+    assert seconds.sum() == pytest.approx(duration_s, abs=1e-3)
+    assert seconds[effort.selected(selection)].sum() == pytest.approx((1 - place) * duration_s, abs=1e-3)
+    piece = effort.piece_of(np.array([place * duration_s + 0.0005]), np.array([duration_s]))[0]
+    assert piece >= 0
+    late_s = (selection.start - datetime(1970, 1, 1)).total_seconds() - effort.hour[piece] * 3600
+    assert -0.001 <= late_s <= 3601
 
 
 def test_an_hour_long_file_that_overruns_by_a_moment_has_not_recorded_the_next_hour():
-    hours = activity([Effort(0, datetime(2026, 5, 1, 6), 3600.05)], np.empty(0, EVENT), 1).hours
-    assert hours.period.tolist() == [6]
+    effort = Effort([recording(datetime(2026, 5, 1, 6), 3600.05)], Windowing())
+    assert (effort.hour % 24).tolist() == [6]
 
 
 def test_users_text_stays_text(taught, run):

@@ -1,7 +1,7 @@
-"""`earmark audit` and `report`."""
+"""`earmark audit`, `compare` and `report`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -9,17 +9,14 @@ from earmark.cli.options import (
     DEFAULT_PROJECT,
     JsonOption,
     ProjectOption,
-    count,
     note,
     open_project,
     print_json,
     say,
     say_notes,
 )
+from earmark.cli.selection import FromOption, SiteOption, ToOption
 from earmark.errors import UsageError
-
-if TYPE_CHECKING:
-    from earmark.project.audit.standing import Standing
 
 commands = typer.Typer()
 
@@ -33,10 +30,18 @@ def audit(
         bool, typer.Option("--own-threshold", help="Go back to the model's own.")
     ] = False,
     restart: Annotated[bool, typer.Option("--restart", help="Begin a new audit, of today's model.")] = False,
+    by: Annotated[
+        list[str] | None, typer.Option(metavar="site|hour|date", help="Also list the rates by this.")
+    ] = None,
+    sites: SiteOption = None,
+    from_date: FromOption = None,
+    to_date: ToOption = None,
     project: ProjectOption = DEFAULT_PROJECT,
     as_json: JsonOption = False,
 ) -> None:
-    """Show how good the model is, and what to do next. Answer the audit in the page."""
+    """Show how good the model is, the corrected rates, and what to do next."""
+    from earmark.cli.figures import rates_in_words, standing_in_words
+
     opened = open_project(project)
     audits = [opened.audit(name) for name in (opened.classes if label is None else [label])]
     changes = [precision is not None, recall is not None, own_threshold, restart].count(True)
@@ -48,15 +53,61 @@ def audit(
         audits[0].restart()
     elif changes:
         (note if as_json else say)(audits[0].choose_threshold(precision=precision, recall=recall).text + "\n")
-    standings, partial = [each.standing() for each in audits], opened.partial
-    say_notes([], partial=partial)
+
+    standings = opened.standings() if label is None else [audits[0].standing()]
+    rates = []
+    if by or sites or from_date or to_date:
+        rates = opened.rates(label, by=by, sites=sites, from_date=from_date, to_date=to_date)
+    partial = opened.partial
+    say_notes(list(dict.fromkeys(text for each in standings for text in each.notes)), partial=partial)
     if as_json:
-        print_json({"classes": standings, "partial": partial})
-    else:
-        say(
-            "\n\n".join(map(_in_words, standings))
-            or "There are no classes yet. Name some with `earmark label`."
+        print_json({"classes": standings, "rates": rates, "partial": partial})
+        return
+    parts = [*map(standing_in_words, standings), *([rates_in_words(rates)] if rates else [])]
+    say("\n\n".join(parts) or "There are no classes yet. Name some with `earmark label`.")
+
+
+@commands.command()
+def compare(
+    label: Annotated[str | None, typer.Argument(metavar="[CLASS]", help="All classes, if left out.")] = None,
+    sites: SiteOption = None,
+    from_date: FromOption = None,
+    to_date: ToOption = None,
+    against_sites: Annotated[
+        list[str] | None,
+        typer.Option("--against-site", metavar="NAME", help="Compare with this site. Repeat it for several."),
+    ] = None,
+    against_from: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Compare with the dates from this day on.")
+    ] = None,
+    against_to: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Compare with the dates up to this day.")
+    ] = None,
+    project: ProjectOption = DEFAULT_PROJECT,
+    as_json: JsonOption = False,
+) -> None:
+    """Give the ratio of two sites' or seasons' rates.
+
+    With no --against option, the sites are compared with all the others.
+    """
+    opened = open_project(project)
+    comparisons = [
+        opened.compare(
+            name,
+            sites=sites,
+            from_date=from_date,
+            to_date=to_date,
+            against_sites=against_sites,
+            against_from=against_from,
+            against_to=against_to,
         )
+        for name in (opened.classes if label is None else [label])
+    ]
+    say_notes([], partial=opened.partial)
+    if as_json:
+        print_json({"comparisons": comparisons, "partial": opened.partial})
+    else:
+        say("\n".join(map(str, comparisons)) or "There are no classes yet. Name some with `earmark label`.")
 
 
 @commands.command()
@@ -64,37 +115,17 @@ def report(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The page to write.")] = Path(
         "report.html"
     ),
+    sites: SiteOption = None,
+    from_date: FromOption = None,
+    to_date: ToOption = None,
     project: ProjectOption = DEFAULT_PROJECT,
     as_json: JsonOption = False,
 ) -> None:
     """Write the results as one HTML file. Its tables go in a folder beside it, as CSV."""
     opened = open_project(project)
-    tables, partial = opened.report(output), opened.partial
+    tables, partial = opened.report(output, sites=sites, from_date=from_date, to_date=to_date), opened.partial
     say_notes([], partial=partial)
     if as_json:
         print_json({"output": output, "tables": tables, "partial": partial})
     else:
         say(f"Wrote {output}, and its tables in {tables[0].parent}.")
-
-
-def _in_words(standing: "Standing") -> str:
-    from earmark.project.audit.standing import FIGURES, describe, interval
-
-    found = standing.audit
-    if found is None:
-        return f"{standing.label}: not audited\n  {standing.advice.text}"
-    model = "today's model" if found.current else f"AN EARLIER MODEL, frozen on {found.started[:10]}"
-    lines = [f"{standing.label}: {count(found.answers, 'blind answer')} about {model}"]
-    if found.threshold is not None:
-        whose = "chosen from this audit" if found.chosen else "the model's own"
-        lines.append(f"Threshold {found.threshold:.3g} ({whose})")
-    ahead = f"After {found.forecast.answers:,} more, expect" if found.forecast else ""
-    lines.append(f"{'':16}{'Estimate (95% interval)':30}{ahead}")
-    for name, title in FIGURES.items():
-        ahead = interval(name, getattr(found.forecast.estimate, name)) if found.forecast else ""
-        lines.append(f"{title:16}{describe(name, getattr(found.estimate, name)):30}{ahead}")
-    precision, recall = (describe(name, getattr(found.untaught, name)) for name in ("precision", "recall"))
-    lines.append(
-        f"Without the {count(found.taught, 'window')} it was taught: precision {precision}, recall {recall}"
-    )
-    return "\n  ".join(line.rstrip() for line in [*lines, standing.advice.text])

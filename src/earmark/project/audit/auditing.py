@@ -4,29 +4,26 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-import numpy as np
-
 from earmark.errors import EarmarkError, UsageError
-from earmark.learning.audit.estimate import Goal, Tally
-from earmark.learning.audit.sample import asking_order
-from earmark.learning.pool import Rows
+from earmark.learning.audit.estimate import Goal, cut_for, estimate
 from earmark.project.audit import record
-from earmark.project.audit.advice import advise
+from earmark.project.audit.frame import SamplingFrame
 from earmark.project.audit.record import AuditRecord
-from earmark.project.audit.standing import Choice, Findings, Forecast, Standing, describe
+from earmark.project.audit.results import AuditedResults
+from earmark.project.audit.summary import AuditSummary, Choice
+from earmark.project.audit.wording import describe
 from earmark.project.core.clip import Stretch
 from earmark.project.core.workspace import Workspace
 from earmark.project.labelling.questions import ClassQuestions
 from earmark.project.labelling.queue import ClipQueue
 from earmark.project.model.audited import AuditedModel
 from earmark.project.model.snapshot import Snapshots
-from earmark.store import Verdict
 
-_LEAST_FORECAST, _TELLING_ANSWERS = 100, 50
+_TELLING_ANSWERS = 50  # before an audit's F1 is worth comparing with the next
 
 
 class Audit(ClassQuestions):
-    """The first clip fixes the model that is judged. The audit goes on judging that one, until `restart`."""
+    """The first answer fixes the model that is judged. The audit goes on judging it, until `restart`."""
 
     purpose = "audit"
     reason = "drawn at random for the audit"
@@ -39,20 +36,18 @@ class Audit(ClassQuestions):
         """Begin a new audit, of the model as it is now."""
         earlier = None
         with suppress(EarmarkError):  # a restart is also the cure for a damaged sample
-            earlier = self._outcome() if self._record() else None
+            earlier = self._outcome()
         record.begin(self._workspace, self._snapshots, self.label, earlier)
 
-    def standing(self) -> Standing:
-        """The audit's figures, if there is one, and what to do next."""
-        taught, saved = self._queue.log.read().teaching.counts, self._record()
-        findings = self._findings(saved) if saved else None
-        yes, no = taught[self.class_id, "yes"], taught[self.class_id, "no"]
-        return Standing(self.label, findings, advise(yes, no, findings, saved.earlier if saved else None))
+    def standing(self) -> AuditSummary:
+        """The audit's figures and the corrected rate, if it has answers, and what to do next."""
+        return self._results().standing(self.label)
 
     def choose_threshold(self, *, precision: float | None = None, recall: float | None = None) -> Choice:
         """Set the threshold for a wanted precision or recall; with neither, go back to the model's own.
 
-        It holds for `detect`, the report and an exported model, for as long as the audit stands.
+        The goal is for the model alone, so the results, which answers correct, meet it too. The threshold
+        holds for `detect`, the report and an exported model, for as long as the audit stands.
         """
         if precision is not None and recall is not None:
             raise UsageError("A threshold trades precision against recall, so ask for one of the two.")
@@ -62,104 +57,70 @@ class Audit(ClassQuestions):
             raise UsageError(f"A {goal} is a share above 0 and at most 1, such as 0.9, not {wanted:g}.")
         if self._workspace.exclusive:
             raise UsageError("Exclusive classes have no threshold: each window gets its likeliest class.")
-        saved = self._record()
-        if saved is None or (wanted is not None and not self._stands()):
+        audit = self._results().audit(self.class_id)
+        if audit is None or (wanted is not None and not audit.current):
             raise EarmarkError(f"Today's model of {self.label} has no audit to choose from. Audit it first.")
-        tally, model = self._tally(saved), self._model()
+        tally, model = audit.tally, audit.model
         if wanted is None:
-            self._snapshots.audited.save(self.class_id, replace(model, chosen=None))
+            self._snapshots.audited.save(self.class_id, replace(model, chosen=None, goal=None))
+            figures = estimate(tally, tally.strata.cut(model.threshold), untaught=True)
             text = f"{self.label} is back at the model's own threshold, {model.threshold:.3g}."
-            return Choice(model.threshold, False, tally.estimate(tally.strata.cut(model.threshold)), text)
-        found = tally.cut_for(goal, wanted)
+            return Choice(model.threshold, False, figures, text)
+
+        found = cut_for(tally, goal, wanted)
         if found is None:
             raise EarmarkError(
                 f"The audit shows no threshold at which {self.label} has a {goal} of {wanted:.0%}. "
                 "Ask for less, give the audit more answers, or label more."
             )
-        threshold, estimate = float(tally.strata.floors[found.cut - 1]), tally.estimate(found.cut)
-        self._snapshots.audited.save(self.class_id, replace(model, chosen=threshold))
-        text = f"At a threshold of {threshold:.3g}, {goal} is {describe(goal, getattr(estimate, goal))}."
+        threshold = float(tally.strata.floors[found.cut - 1])
+        self._snapshots.audited.save(self.class_id, replace(model, chosen=threshold, goal=(goal, wanted)))
+        figures = estimate(tally, found.cut, untaught=True)
+        reached = describe(goal, getattr(figures, goal))
+        text = f"At a threshold of {threshold:.3g}, the model's own {goal} is {reached}."
         if not found.assured:
             text += f" Only the best estimate reaches {wanted:.0%}: more audit answers are needed to be sure."
-        return Choice(threshold, found.assured, estimate, text)
+        return Choice(threshold, found.assured, figures, text)
 
-    def _record(self) -> AuditRecord | None:
-        return record.latest(self._workspace, self.class_id)
+    def _results(self) -> AuditedResults:
+        return AuditedResults(self._workspace, self._snapshots, self._queue.log.read())
 
-    def _model(self) -> AuditedModel:
-        return self._snapshots.audited.saved()[self.class_id]
-
-    def _stands(self) -> bool:
-        pool, account = self._workspace.pool.frozen(), self._queue.log.read()
-        return self._snapshots.audited.standing(self.class_id, self._model(), pool, account) is not None
+    def _saved(self) -> tuple[AuditRecord, AuditedModel, SamplingFrame] | None:
+        saved = record.latest(self._workspace, self.class_id)
+        if saved is None:
+            return None
+        model = self._snapshots.audited.saved()[self.class_id]
+        return saved, model, SamplingFrame.of(self._workspace, saved, saved.sample(self._workspace), model)
 
     def _outcome(self) -> tuple[int, float] | None:
-        """The windows taught and the F1, of this audit if it went far enough, or else of the one before."""
-        saved = self._record()
-        assert saved
-        tally = self._tally(saved)
-        f1 = tally.estimate(tally.strata.cut(self._model().threshold)).f1.value
-        telling = (tally.yes + tally.no).sum() >= _TELLING_ANSWERS
-        return (saved.taught, f1) if telling and f1 is not None else saved.earlier
+        """The windows taught and the model's F1: of this audit if it went far enough, or of the last."""
+        if not (audit := self._saved()):
+            return None
+        saved, model, frame = audit
+        tally = frame.tally(frame.sample.verdicts(self._queue.log.read(), self.class_id, model))
+        if (tally.yes + tally.no).sum() < _TELLING_ANSWERS:
+            return saved.earlier
+        f1 = estimate(tally, tally.own_cut, untaught=True).f1.value
+        return saved.earlier if f1 is None else (saved.taught, f1)
 
     def _waiting(self) -> Iterator[Stretch]:
-        if self._record() is None:
+        audit = self._saved()
+        if audit is None or self._was_overtaken(*audit[:2]):
             self.restart()
-        saved = self._record()
-        assert saved
-        stretches = saved.drawn(self._workspace).stretches
-        return (stretches[at] for at in self._unasked(saved))
+            audit = self._saved()
+        assert audit
+        (_, model, frame), account = audit, self._queue.log.read()
+        verdicts = frame.sample.verdicts(account, self.class_id, model)
+        order = frame.order(frame.tally(verdicts), frame.unasked(verdicts), model)
+        stretches = map(frame.sample.stretch, order)
+        return (each for each in stretches if account.verdict(each, self.class_id) not in ("yes", "no"))
 
-    def _unasked(self, saved: AuditRecord) -> Rows:
-        (strata, stratum, _, _), model = saved.drawn(self._workspace), self._model()
-        rng = np.random.default_rng(model.last_answer)
-        order = asking_order(strata, stratum, strata.cut(model.in_force), rng)
-        return order[~np.isin(order, list(self._verdicts(saved)))]
-
-    def _verdicts(self, saved: AuditRecord) -> dict[int, Verdict]:
-        """By place in the sample: what the answers now say of each window that was asked in this audit."""
-        account, place = self._queue.log.read(), saved.drawn(self._workspace).place
-        last_answer, verdicts = self._model().last_answer, {}
-        for statement in reversed(account.statements):
-            if statement.answer.id <= last_answer:
-                break
-            blind = statement.answer.purpose == "audit" and not statement.answer.is_correction
-            asked = blind and self.class_id in map(account.rules.class_of, statement.answer.verdicts)
-            if asked and statement.stretch in place:
-                verdicts[place[statement.stretch]] = (
-                    account.verdict(statement.stretch, self.class_id) or "unsure"
-                )
-        return verdicts
-
-    def _tally(self, saved: AuditRecord) -> Tally:
-        (strata, stratum, _, _), verdicts = saved.drawn(self._workspace), self._verdicts(saved)
-        yes, no, unsure = (
-            np.bincount(stratum[[at for at in verdicts if verdicts[at] == said]], minlength=len(strata.sizes))
-            for said in ("yes", "no", "unsure")
-        )
-        return Tally(strata, yes, no, unsure, saved.taught_yes, saved.taught - saved.taught_yes)
-
-    def _findings(self, saved: AuditRecord) -> Findings:
-        tally, stratum, model = self._tally(saved), saved.drawn(self._workspace).stratum, self._model()
-        sizes, cut = tally.strata.sizes, tally.strata.cut(model.in_force)
-        answers = int((tally.yes + tally.no + tally.unsure).sum())
-        unasked = self._unasked(saved)
-        more = np.bincount(stratum[unasked[: max(answers, _LEAST_FORECAST)]], minlength=len(sizes))
-        forecast = (
-            Forecast(int(more.sum()), tally.after(more).estimate(cut)) if answers and more.any() else None
-        )
-        return Findings(
-            started=saved.started,
-            current=self._stands(),
-            threshold=None if model.exclusive else model.in_force,
-            chosen=model.chosen is not None,
-            windows=int(sizes.sum()),
-            flagged=int(sizes[:cut].sum()),
-            taught=saved.taught,
-            answers=answers,
-            unsure=int(tally.unsure.sum()),
-            left=len(unasked),
-            estimate=tally.estimate(cut),
-            untaught=tally.estimate(cut, untaught=True),
-            forecast=forecast,
-        )
+    def _was_overtaken(self, saved: AuditRecord, model: AuditedModel) -> bool:
+        """Whether the project has changed since an audit began that has had no answer."""
+        workspace, account = self._workspace, self._queue.log.read()
+        if any(model.asked(self.class_id, account)):
+            return False
+        pool, taught = workspace.pool.frozen(), account.teaching.statements
+        changed = len(pool) != saved.windows or model.method != workspace.method
+        changed |= bool(taught) and taught[-1].answer.id > model.last_answer
+        return changed or self._snapshots.audited.unlapsed(self.class_id, model, pool, account) is None

@@ -8,12 +8,14 @@ from zipfile import BadZipFile
 import numpy as np
 
 from earmark.files import whole_file
+from earmark.learning.audit.estimate import Goal
 from earmark.learning.classifier import Classifier
 from earmark.learning.default.linear import Linear
 from earmark.learning.evidence import NO
 from earmark.learning.pool import Rows
 from earmark.project.answers.account import Account
 from earmark.project.answers.rule import SettledAnswer
+from earmark.project.core.clip import Stretch
 from earmark.project.core.pool import StoredPool
 from earmark.project.core.workspace import Workspace
 from earmark.project.model.training import Trainer
@@ -34,10 +36,22 @@ class AuditedModel:
     threshold: float  # the model's own
     probes: list[tuple[int, float]]  # some rows and their probabilities, by which to know a refitted model
     chosen: float | None = None  # the user's threshold
+    goal: tuple[Goal, float] | None = None  # that it was chosen for
 
     @property
     def in_force(self) -> float:
+        """The threshold that results use."""
         return self.threshold if self.chosen is None else self.chosen
+
+    def asked(self, class_id: int, account: Account) -> Iterator[Stretch]:
+        """The stretches that have had a blind answer about the class since its audit began."""
+        for statement in reversed(account.statements):
+            answer = statement.answer
+            if answer.id <= self.last_answer:
+                break
+            blind = answer.purpose == "audit" and not answer.is_correction
+            if blind and class_id in map(account.rules.class_of, answer.verdicts):
+                yield statement.stretch
 
 
 class AuditedModels:
@@ -53,6 +67,7 @@ class AuditedModels:
         return {int(class_id): AuditedModel(**fields) for class_id, fields in saved.items()}
 
     def save(self, class_id: int, model: AuditedModel) -> None:
+        """Keep a class's audited model, and delete any classifier that no audit needs now."""
         store = self._workspace.store
         with store.transaction():
             before = self.saved()
@@ -86,6 +101,12 @@ class AuditedModels:
         )
 
     def standing(
+        self, class_id: int, model: AuditedModel, pool: StoredPool, account: Account
+    ) -> Classifier | None:
+        """The audited classifier, if its audit has an answer and has not lapsed."""
+        return self.unlapsed(class_id, model, pool, account) if any(model.asked(class_id, account)) else None
+
+    def unlapsed(
         self, class_id: int, model: AuditedModel, pool: StoredPool, account: Account
     ) -> Classifier | None:
         """The audited classifier, unless its audit has lapsed.
@@ -143,6 +164,7 @@ class AuditedModels:
 
 
 def own_threshold(classifier: Classifier, column: int) -> float:
+    """The least ranking score that a model flags. An exclusive class adds 1 to the windows that it wins."""
     return 1.0 if classifier.exclusive else float(classifier.thresholds[column])
 
 

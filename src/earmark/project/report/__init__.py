@@ -1,6 +1,7 @@
 """The report: one HTML file that needs nothing else, and its tables as CSV."""
 
 from base64 import b64encode
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,12 +10,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from earmark.errors import EarmarkError
 from earmark.files import StrPath, output_file
-from earmark.project.answers.log import AnswerLog
-from earmark.project.audit import standing
-from earmark.project.core.workspace import Workspace
-from earmark.project.model.snapshot import Snapshot
-from earmark.project.report import charts, examples
-from earmark.project.report.contents import Contents, gather
+from earmark.project.audit import wording
+from earmark.project.audit.results import AuditedResults
+from earmark.project.core.selection import Selection
+from earmark.project.report import charts, examples, sources
+from earmark.project.report.contents import ReportContents
+from earmark.project.report.methods import methods_paragraph
 from earmark.project.report.tables import TABLES, write_tables
 
 # Past these, the page shows the first or the busiest, and the CSV files hold the rest.
@@ -22,38 +23,43 @@ MAX_CLASSES, MAX_ROWS = 20, 60
 MAX_ENCLOSED_BYTES = 500_000
 
 
-def render(
-    workspace: Workspace, log: AnswerLog, snapshot: Snapshot, standings: list[standing.Standing]
-) -> str:
-    contents = gather(workspace, log, snapshot, standings)
+def of_project(results: AuditedResults, path: StrPath, selection: Selection) -> list[Path]:
+    """Write a project's report, and give the paths of its tables."""
+    path = _checked(path, results.workspace.guard_output)
+    return _write(sources.project_contents(results, selection), path)
+
+
+def page_of_project(results: AuditedResults, selection: Selection) -> str:
+    """A project's report as one page, with its tables inside it."""
+    contents = sources.project_contents(results, selection)
     with TemporaryDirectory() as folder:
-        return _page(workspace, contents, write_tables(contents, Path(folder)))
+        return _page(contents, write_tables(contents, Path(folder)))
 
 
-def write(
-    workspace: Workspace,
-    log: AnswerLog,
-    snapshot: Snapshot,
-    standings: list[standing.Standing],
-    path: StrPath,
-) -> list[Path]:
-    """Write the report, and give the paths of its tables: for `report.html`, those in `report-tables`."""
+def _checked(path: StrPath, guard_output: Callable[[Path], None]) -> Path:
+    """Refuse a report or a table that cannot be written, before the work of making it."""
     path = Path(path).absolute()
     if path.is_dir():
         raise EarmarkError(f"Cannot write {path}: it is a folder. Give a file name, such as report.html.")
-    folder = path.with_name(f"{path.stem}-tables")
-    for output in (path, *(folder / name for name in TABLES)):
-        workspace.guard_output(output)
-    contents = gather(workspace, log, snapshot, standings)
-    tables = write_tables(contents, folder)
+    for output in (path, *(_tables_folder(path) / name for name in TABLES)):
+        guard_output(output)
+    return path
+
+
+def _tables_folder(path: Path) -> Path:
+    return path.with_name(f"{path.stem}-tables")
+
+
+def _write(contents: ReportContents, path: Path) -> list[Path]:
+    tables = write_tables(contents, _tables_folder(path))
     with output_file(path) as draft:
-        draft.write_text(_page(workspace, contents, tables), encoding="utf-8", errors="replace")
+        draft.write_text(_page(contents, tables), encoding="utf-8", errors="replace")
     return tables
 
 
-def _page(workspace: Workspace, contents: Contents, tables: list[Path]) -> str:
-    counts = list(contents.found.counts().values())
-    shown = sorted(sorted(range(len(counts)), key=counts.__getitem__, reverse=True)[:MAX_CLASSES])
+def _page(contents: ReportContents, tables: list[Path]) -> str:
+    busiest = sorted(contents.classes, key=lambda each: -len(each.records))[:MAX_CLASSES]
+    shown = [each for each in contents.classes if each in busiest]
     environment = Environment(
         loader=PackageLoader(__name__),
         autoescape=True,
@@ -61,16 +67,15 @@ def _page(workspace: Workspace, contents: Contents, tables: list[Path]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"n": "{:,}".format, "amount": charts.amount, "base64": _base64}
-    environment.globals |= {"words": standing, "max_rows": MAX_ROWS}
+    environment.filters |= {"n": "{:,}".format, "amount": wording.amount, "base64": _base64}
+    environment.globals |= {"words": wording, "max_rows": MAX_ROWS}
     return environment.get_template("report.html").render(
         vars(contents),
         made=datetime.now().astimezone(),
-        counts=counts,
         sections=[
-            (label, charts.of_class(contents, label), examples.of_class(workspace, contents.found, label))
-            for label in shown
+            (each, charts.of_class(contents, each), examples.of_class(contents, each)) for each in shown
         ],
+        methods=methods_paragraph(contents, shown),
         tables={
             path.name: path.read_bytes() if path.stat().st_size <= MAX_ENCLOSED_BYTES else None
             for path in tables

@@ -3,14 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cached_property
 from math import ceil, floor, log10
 from typing import NamedTuple
 
 import numpy as np
 
-from earmark.learning.pool import Rows
-from earmark.project.audit.activity import Rates, date_of
-from earmark.project.report.contents import Contents
+from earmark.learning.audit.bins import NO_CLOCK
+from earmark.learning.pool import Flags, Rows
+from earmark.project.audit.effort import date_of
+from earmark.project.audit.history import NO_SITE
+from earmark.project.audit.wording import amount, between
+from earmark.project.report.contents import ClassReport, ReportContents
 
 MAX_SITES, MAX_COLUMNS = 30, 64
 _SHADES = 5
@@ -25,64 +29,126 @@ _PERIODS: dict[str, Callable[[date], tuple[int, date]]] = {
 }
 
 
-class Cell(NamedTuple):
-    events: int
+class RateCell(NamedTuple):
+    """A raw count in so many hours, and the count to draw: the estimate, or else the raw one again."""
+
     hours: float
+    events: int
+    shown: float
+    low: float | None
+    high: float | None
 
     @property
     def rate(self) -> float:
-        return self.events / self.hours if self.hours else 0.0
+        """The events an hour to draw."""
+        return self.per_hour(self.shown)
+
+    @property
+    def interval(self) -> str:
+        """That of the rate, or nothing if it is raw."""
+        if self.low is None or self.high is None:
+            return ""
+        return between(self.per_hour(self.low), self.per_hour(self.high))
+
+    def per_hour(self, count: float | None) -> float:
+        """Any of its counts as a rate."""
+        return count / self.hours if count and self.hours else 0.0
+
+    def __str__(self) -> str:
+        if not self.hours:
+            return "no recording"
+        raw = f"{self.events:,} in {amount(self.hours)} h"
+        return f"{amount(self.rate)} an hour ({self.interval}); raw count {raw}" if self.interval else raw
 
 
 @dataclass(frozen=True)
-class Grid:
+class RateGrid:
+    """Sites by periods."""
+
     titles: list[str]  # of the columns; empty where nothing was recorded
     ticks: dict[int, str]
-    rows: list[tuple[str, list[Cell]]]
-    total: list[Cell]  # of all sites, shown or not
-    step: float  # of rate, from one shade to the next
+    rows: list[tuple[str, list[RateCell]]]
+    total: list[RateCell]  # of all sites, shown or not
 
-    def shade(self, cell: Cell) -> str:
-        return f"s{min(_SHADES, ceil(cell.rate / self.step - 1e-9))}" if cell.hours else "none"
+    @property
+    def top(self) -> float:
+        """The highest rate that a bar or its interval reaches in the row of totals."""
+        return _top(self.total)
+
+    @property
+    def top_of_rows(self) -> float:
+        """The same for the sites' rows."""
+        return _top([cell for _, cells in self.rows for cell in cells])
+
+    @cached_property
+    def step(self) -> float:
+        """The rate from one shade to the next."""
+        cells = _telling([cell for _, cells in self.rows for cell in cells])
+        return _round_up(max((cell.rate for cell in cells), default=0) / _SHADES or 1)
+
+    def shade(self, cell: RateCell) -> str:
+        """The style that colours a cell."""
+        if not cell.hours:
+            return "none"
+        return f"s{min(_SHADES, ceil(cell.rate / self.step - 1e-9)) if cell.shown >= 0.5 else 0}"
 
 
-class Charts(NamedTuple):
-    sites: Grid
-    hours: Grid | None
-    dates: Grid | None
+class RateCharts(NamedTuple):
+    """A class's grids. Those by time are None where no recording has a clock time."""
+
+    sites: RateGrid
+    hours: RateGrid | None
+    dates: RateGrid | None
 
 
-def of_class(contents: Contents, label: int) -> Charts:
-    sites, hours, dates = contents.activity
-    busiest = np.sort(np.argsort(-sites.events[:, label] / sites.hours, kind="stable")[:MAX_SITES])
+def of_class(contents: ReportContents, sound: ClassReport) -> RateCharts:
+    """The rates of one class: corrected if an audit covers all of them, and otherwise raw."""
+    effort = contents.effort
+    recorded = contents.pieces & (effort.hours > 0)
+    by_site = _cells(sound, np.where(recorded, effort.site, -1), len(effort.sites))
+    heard_sites = (site for site, cell in enumerate(by_site) if cell.hours)
+    busiest = sorted(sorted(heard_sites, key=lambda site: -by_site[site].rate)[:MAX_SITES])
+    names = [effort.sites[site] or NO_SITE for site in busiest]
+    sites = RateGrid([], {}, [(name, [by_site[site]]) for name, site in zip(names, busiest, strict=True)], [])
+    row_of_site = np.full(len(effort.sites), -1)
+    row_of_site[busiest] = range(len(busiest))
 
-    def grid(rates: Rates, column: Rows, titles: list[str], ticks: dict[int, str]) -> Grid:
-        shape = (len(contents.sites), len(titles))
-        events, effort = (
-            np.bincount(rates.site * len(titles) + column, weights, shape[0] * shape[1]).reshape(shape)
-            for weights in (rates.events[:, label], rates.hours)
-        )
-        lines = [(events[site], effort[site]) for site in busiest] + [
-            (events.sum(axis=0), effort.sum(axis=0))
-        ]
-        *rows, total = (list(map(Cell, map(int, counts), recorded.tolist())) for counts, recorded in lines)
-        # One event in a moment of recording has a huge rate, which must not set the scale.
-        telling = effort >= np.median(effort[effort > 0]) / 4
-        step = _round_up((events[telling] / effort[telling]).max() / _SHADES or 1)
-        names = [contents.sites[site].name for site in busiest]
-        return Grid(titles, ticks, list(zip(names, rows, strict=True)), total, step)
+    def grid(pieces: Flags, columns: Rows, titles: list[str], ticks: dict[int, str]) -> RateGrid:
+        width, row, column = len(titles), row_of_site[effort.site], np.full(len(pieces), -1)
+        column[pieces] = columns
+        cells = _cells(sound, np.where(pieces & (row >= 0), row * width + column, -1), len(names) * width)
+        rows = [(name, cells[at * width : (at + 1) * width]) for at, name in enumerate(names)]
+        return RateGrid(titles, ticks, rows, _cells(sound, column, width))
 
-    by_site = grid(sites, sites.period, ["in all"], {})
-    if not len(dates.period):
-        return Charts(by_site, None, None)
+    dated = recorded & (effort.hour != NO_CLOCK)
+    if not dated.any():
+        return RateCharts(sites, None, None)
     clock = [f"{hour:02}:00" for hour in range(24)]
-    by_hour = grid(hours, hours.period, clock, {hour: clock[hour] for hour in range(0, 24, 3)})
-    return Charts(by_site, by_hour, grid(dates, *_calendar(dates.period)))
+    hours = grid(dated, effort.hour[dated] % 24, clock, {hour: clock[hour] for hour in range(0, 24, 3)})
+    return RateCharts(sites, hours, grid(dated, *_calendar(effort.hour[dated] // 24)))
 
 
-def amount(value: float) -> str:
-    """A rate or a number of hours, to about three figures."""
-    return f"{value:,.0f}" if value >= 100 else np.format_float_positional(float(f"{value:.3g}"), trim="-")
+def _cells(sound: ClassReport, cell_of_piece: Rows, count: int) -> list[RateCell]:
+    columns = sound.rates.columns(cell_of_piece, count)
+    hours, events, _, *estimates = (column.tolist() for column in columns)
+    if not sound.corrected:
+        estimates = [events, [None] * count, [None] * count]
+    return list(map(RateCell, hours, events, *estimates))
+
+
+def _telling(cells: list[RateCell]) -> list[RateCell]:
+    """One event in a moment of recording has a huge rate, which must not set a scale."""
+    hours = [cell.hours for cell in cells if cell.hours]
+    least = np.median(hours) / 4 if hours else np.inf
+    return [cell for cell in cells if cell.hours >= least]
+
+
+def _top(cells: list[RateCell]) -> float:
+    """Room for every rate, and for the intervals up to twice the highest."""
+    telling = _telling(cells)
+    highest = max((max(cell.rate, cell.per_hour(cell.events)) for cell in telling), default=0)
+    reach = max((cell.per_hour(cell.high) for cell in telling), default=0)
+    return max(highest, min(reach, 2 * highest))
 
 
 def _calendar(days: Rows) -> tuple[Rows, list[str], dict[int, str]]:

@@ -1,124 +1,113 @@
-"""Everything that a report says, gathered from a project."""
+"""Everything that a report says."""
 
-import platform
-import re
-from collections import defaultdict
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
-from importlib.metadata import version
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from earmark.audio import Windowing
-from earmark.project.answers.log import AnswerLog
-from earmark.project.audit.activity import Activity, Effort, activity
-from earmark.project.audit.standing import Standing
-from earmark.project.core.workspace import Workspace
-from earmark.project.model.snapshot import Snapshot
-from earmark.project.results.detecting import detect
+from earmark.learning.audit.bins import NO_CLOCK
+from earmark.learning.audit.estimate import Figure
+from earmark.learning.pool import Flags
+from earmark.project.audit.comparing import Comparison, NotComparable, compare
+from earmark.project.audit.effort import Effort
+from earmark.project.audit.frame import MAX_SITES
+from earmark.project.audit.history import NO_SITE
+from earmark.project.audit.rates import ClassRates, Rate
+from earmark.project.audit.summary import AuditFindings, AuditSummary
+from earmark.project.core.selection import Selection
+from earmark.project.report.coverage import SurveyCoverage
 from earmark.project.results.detections import Detections
-from earmark.project.results.status import Status
-from earmark.project.results.status import status as project_status
-from earmark.store import Recording
-
-_LIBRARIES = ("numpy", "scipy", "scikit-learn", "onnxruntime", "soundfile", "soxr", "av")
+from earmark.store import Skipped
 
 
-@dataclass
-class Site:
-    name: str
-    recordings: int = 0
-    undated: int = 0
-    hours: float = 0.0
-    first: datetime | None = None
-    last: datetime | None = None
-    zones: set[str] = field(default_factory=set)
+class Playback(NamedTuple):
+    """What is needed to play a recording as the model heard it."""
+
+    windowing: Windowing
+    cache: Path
+
+
+@dataclass(frozen=True, eq=False)
+class ClassReport:
+    """One class in the part of the survey that is reported."""
+
+    rates: ClassRates
+    pieces: Flags  # of the effort
+    records: NDArray[Any]  # of its events in them
+    threshold: float | None
+    standing: AuditSummary | None  # None without a project
+    own_figures: Mapping[str, Figure]  # the model's own precision and recall, if it was audited
+
+    @property
+    def label(self) -> str:
+        """The class's name."""
+        return self.rates.label
+
+    @property
+    def audit(self) -> AuditFindings | None:
+        """Its audit's findings, whether or not they are of today's model."""
+        return self.standing.audit if self.standing else None
+
+    @cached_property
+    def total(self) -> Rate | None:
+        """None if nothing could be heard at all."""
+        return next(iter(self.rates.table([], self.pieces)), None)
+
+    @property
+    def corrected(self) -> bool:
+        """Whether an audit covers all that is reported."""
+        return self.total is not None and self.total.estimated is not None
+
+    @cached_property
+    def site_comparisons(self) -> dict[str, Comparison]:
+        """Each site against all the others together, by the site's name."""
+        effort, found = self.rates.effort, {}
+        sites = np.unique(effort.site[self.pieces]).tolist()
+        for site in sites if len(sites) <= MAX_SITES else ():
+            name, here = effort.sites[site] or NO_SITE, effort.site == site
+            with suppress(NotComparable):
+                names = name, "the other sites"
+                found[name] = compare(self.rates, self.pieces & here, self.pieces & ~here, names)
+        return found
+
+    @cached_property
+    def year_comparisons(self) -> list[Comparison]:
+        """Each year against the last one recorded, at the sites and in the months that both have."""
+        return list(_year_comparisons(self.rates, self.pieces & (self.rates.effort.hour != NO_CLOCK)))
 
 
 @dataclass(frozen=True)
-class Contents:
+class ReportContents:
+    """What the page and the tables are made from."""
+
     title: str
-    status: Status
+    selection: Selection
     found: Detections
-    confirmed: list[int]  # events of each class
-    standings: list[Standing]
-    thresholds: list[float | None]
-    sites: list[Site]
-    activity: Activity
+    effort: Effort
+    pieces: Flags  # those of the effort that are selected
+    classes: list[ClassReport]
+    coverage: SurveyCoverage
+    skipped: list[Skipped]
+    file_notes: list[tuple[str, str]]  # files that were searched, with something to know
+    notes: list[str]
     settings: dict[str, str]
+    playback: Playback
 
 
-def gather(workspace: Workspace, log: AnswerLog, snapshot: Snapshot, standings: list[Standing]) -> Contents:
-    found, status, windowing = (
-        detect(workspace, snapshot),
-        project_status(workspace, log),
-        workspace.windowing,
-    )
-    names = sorted({each.site or "" for each in found.recordings}, key=_naturally)
-    numbers = {name: at for at, name in enumerate(names)}
-    efforts = [
-        Effort(numbers[each.site or ""], each.clock_at(0), each.duration_s, _covered(each, windowing))
-        for each in found.recordings
-    ]
-    labels = found.records["label"]
-    return Contents(
-        title=workspace.store.recordings.parent.name or workspace.folder.name,
-        status=status,
-        found=found,
-        confirmed=np.bincount(labels[found.records["confirmed"]], minlength=len(found.classes)).tolist(),
-        standings=standings,
-        thresholds=[None if found.exclusive else float(each) for each in snapshot.thresholds],
-        sites=_sites(names, efforts),
-        activity=activity(efforts, found.records, len(found.classes)),
-        settings=_settings(workspace, status),
-    )
-
-
-def _naturally(name: str) -> tuple[list[str], str]:
-    """Site 2 comes before site 10."""
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())], name
-
-
-def _covered(recording: Recording, windowing: Windowing) -> float:
-    """A hop longer than the window leaves sound that was never searched, and that is not effort."""
-    if windowing.window_s and windowing.hop_s and windowing.hop_s > windowing.window_s:
-        return min(1.0, recording.windows * windowing.window_s / recording.duration_s)
-    return 1.0
-
-
-def _sites(names: list[str], efforts: list[Effort]) -> list[Site]:
-    sites = [Site(name or "No site") for name in names]
-    times: dict[int, list[datetime]] = defaultdict(list)
-    for number, clock, duration_s, covered in efforts:
-        site = sites[number]
-        site.recordings += 1
-        site.hours += duration_s * covered / 3600
-        if clock is None:
-            site.undated += 1
-        else:
-            site.zones.add(clock.tzname() or "not given")
-            times[number] += [
-                (clock + timedelta(seconds=s)).replace(tzinfo=None) for s in (0, int(duration_s))
-            ]
-    for number, moments in times.items():
-        sites[number].first, sites[number].last = min(moments), max(moments)
-    return sites
-
-
-def _settings(workspace: Workspace, status: Status) -> dict[str, str]:
-    spec, windowing = workspace.settings.embedder, workspace.windowing
-    return {
-        "Earmark": version("earmark"),
-        "Embedder": spec.name if spec else "none: the project's own vectors",
-        "Weights (SHA-256)": (spec and spec.sha256) or "none",
-        "Window": f"{windowing.window_s:g} s" if windowing.window_s else "any length",
-        "Hop": f"{windowing.hop_s:g} s" if windowing.hop_s else "none",
-        "Channel": str(windowing.channel or "the mean of all"),
-        "Speed": f"{windowing.speed:g}",
-        "Method": status.method,
-        "Seed": str(workspace.seed),
-        "Classes": "exactly one in each window" if status.exclusive else "any number in each window",
-        "Answers": f"{status.labels:,}",
-        "Python": f"{platform.python_version()} on {platform.system()}",
-        "Libraries": ", ".join(f"{name} {version(name)}" for name in _LIBRARIES),
-    }
+def _year_comparisons(rates: ClassRates, pieces: Flags) -> Iterator[Comparison]:
+    effort: Effort = rates.effort
+    months = effort.hour.astype("datetime64[h]").astype("datetime64[M]").astype(int)
+    year, site_and_month = 1970 + months // 12, effort.site * 12 + months % 12
+    years = np.unique(year[pieces]).tolist()
+    for before, after in pairwise(years):
+        first, second = pieces & (year == after), pieces & (year == before)
+        alike = np.isin(site_and_month, np.intersect1d(site_and_month[first], site_and_month[second]))
+        with suppress(NotComparable):
+            yield compare(rates, first & alike, second & alike, (str(after), str(before)))
