@@ -93,7 +93,7 @@ awkward = st.text("ab é=+-@'\",;\\\t猫", min_size=1, max_size=8)
 labels = (
     (awkward | st.text(min_size=1, max_size=8))
     .map(tidy_label)
-    .filter(lambda text: text and text not in MISSING)
+    .filter(lambda text: text and text not in MISSING and not text.endswith("?"))
 )
 microseconds = st.integers(0, 86_400 * 10**6)
 events = st.builds(

@@ -59,6 +59,12 @@ class SheetColumn:
         return self.holds_fractions and all(0 <= number <= 1 for number in filter(None, self.numbers or ()))
 
     @property
+    def holds_counts(self) -> bool:
+        """Whether it holds whole numbers, of which some are 0."""
+        numbers = [number for number in self.numbers or () if number is not None]
+        return bool(numbers) and min(numbers) == 0 and not self.holds_fractions
+
+    @property
     def holds_dates(self) -> bool:
         """Whether it holds dates, or times of day with AM or PM."""
         return self.numbers is None and self.mostly(lambda cell: _DATE.search(cell[:60]))
@@ -68,7 +74,7 @@ class SheetColumn:
         """Whether it holds the names of sound files."""
         return self.mostly(AUDIO_NAME.search)
 
-    @property
+    @cached_property
     def holds_verdicts(self) -> bool:
         """Whether it holds something, and only words such as yes, 0, POS and unsure."""
         return bool(self.values) and all(map(judgement_of, self.values))

@@ -42,20 +42,12 @@ def _take_ravens_one_annotation(roles: ColumnRoles) -> None:
         return
     if roles.has_labels and (label is None or label.values):
         return
-    words = _columns_of_words(roles)
+    words = roles.of_words()
     if len(words) == 1 and not words[0].holds_verdicts:
         roles.passed_over += [roles.by_role.pop("label")] if label else []
         roles.give("label", words[0])
     elif words and label:
         roles.passed_over.append(roles.by_role.pop("label"))
-
-
-def _columns_of_words(roles: ColumnRoles) -> list[SheetColumn]:
-    return [
-        column
-        for column in roles.unknown
-        if not (column.numbers or column.holds_dates or column.holds_audio_names or sounds_like(column.key))
-    ]
 
 
 def _suspected_times(roles: ColumnRoles) -> dict[SheetColumn, str]:
@@ -65,6 +57,10 @@ def _suspected_times(roles: ColumnRoles) -> dict[SheetColumn, str]:
         open_roles.remove("end")
     by_name = [c for c in roles.unknown if _is_named_as_time(c) and _may_change_times(roles, c)]
     by_content = _numbers_like_times(roles, by_name) if open_roles and not roles.layout.finish else []
+    if (
+        roles.classes and not by_name
+    ):  # beside columns of 0 and 1, these are more likely counts of other classes
+        by_content = [column for column in by_content if len(by_content) > 1 or not column.holds_counts]
     columns = [*by_name, *(column for column in by_content if column not in by_name)]
     if len(columns) == 2 and _never_later(columns[1], columns[0]):
         columns.reverse()
@@ -129,7 +125,8 @@ def _numbers_like_times(roles: ColumnRoles, by_name: list[SheetColumn]) -> list[
     numeric = [
         column
         for column in roles.unknown
-        if column.holds_seconds and not column.holds_verdicts and not role_by_name(column.key)
+        if column.holds_seconds and not role_by_name(column.key)
+        if not column.holds_verdicts or ("start" in roles.by_role and not column.holds_counts)
         if not _is_named_as_time(column) and not column.key.endswith("id")
     ][:_MAX_COMPARED]
     if by_name or "start" in roles.by_role or "duration" in roles.by_role:
@@ -163,10 +160,14 @@ def _suspected_role(roles: ColumnRoles, column: SheetColumn) -> str | None:
         return named or "verdict"
     if kind in ("channel", "site", "folder") and kind not in roles.by_role:
         return kind
+    if roles.classes and (column.holds_counts or column.holds_verdicts):
+        return "class"
     if _rejects_in_words(column) or (column.holds_verdicts and _has_yes_and_other(column)):
         return "verdict"
     is_scored = "score" in roles.by_role or "guess" in roles.by_role or roles.sheet.source.options.treat_as
-    return "score" if column.holds_probabilities and not is_scored and not named else None
+    return (
+        "score" if column.holds_probabilities and not is_scored and named in ("", "label", "guess") else None
+    )
 
 
 def _rejects_in_words(column: SheetColumn) -> bool:
@@ -184,8 +185,8 @@ def _refuse_without_labels(roles: ColumnRoles, suspects: dict[SheetColumn, str])
     if roles.layout.name == "raven" and not roles.unknown:
         return  # each selection is listed, as a row that has no label
     known = _best_guess(suspects)
-    candidates = _columns_of_words(roles) or [column for column in roles.unknown if column not in suspects]
-    if "verdict" in roles.by_role:
+    candidates = roles.of_words() or [column for column in roles.unknown if column not in suspects]
+    if "verdict" in roles.by_role and not roles.of_words():
         reason = (
             f"its column {quoted(roles.by_role['verdict'].handle)} holds verdicts, but of no named class."
         )
@@ -198,6 +199,8 @@ def _refuse_without_labels(roles: ColumnRoles, suspects: dict[SheetColumn, str])
         column_options([("label", column.handle), *(pair for pair in known if pair[1] != column.handle)])
         for column in candidates[:3]
     ]
+    if counts := [column for column in roles.unknown if column.holds_counts or column.holds_verdicts]:
+        choices.append(column_options(("class", column.handle) for column in counts))
     raise NotATable(roles.sheet.source.path, reason, [*choices, ["--label", "CLASS", *column_options(known)]])
 
 
@@ -205,7 +208,7 @@ def _best_guess(suspects: dict[SheetColumn, str]) -> list[tuple[str, str]]:
     """A role for each suspect. Of several that would have the same one, the later are ignored."""
     pairs: list[tuple[str, str]] = []
     for column, role in list(suspects.items())[:_MAX_COMPARED]:
-        pairs.append(("ignore" if role in dict(pairs) else role, column.handle))
+        pairs.append(("ignore" if role != "class" and role in dict(pairs) else role, column.handle))
     return pairs
 
 
@@ -218,7 +221,8 @@ def _refuse_suspects(roles: ColumnRoles, suspects: dict[SheetColumn, str]) -> No
         reason += " by the clock. Give seconds from the start of the file, or label the whole file."
     else:
         reason += f". Say what {'it' if len(suspects) == 1 else 'each'} is."
-    choices = [_best_guess(suspects)] if len(usable) == len(suspects) else []
+    classes = [("class", column.handle) for column in roles.classes] if "class" in suspects.values() else []
+    choices = [classes + _best_guess(suspects)] if len(usable) == len(suspects) else []
     choices.append([("ignore", name) for name in ignored])
     raise roles.sheet.source.refusal(reason, *map(column_options, choices))
 

@@ -1,5 +1,6 @@
 """The one record that every table is read into and written from, and what else reading a table gives."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -38,12 +39,14 @@ class Event:
     group: str | None = None
     other_names: tuple[str, ...] = field(default=(), repr=False)  # the file may have; "*" ends a prefix
     next_file: str | None = field(default=None, repr=False)  # where it goes on, if it outlasts its own
+    cut_from: tuple[str, float, float] | None = field(default=None, repr=False)  # a clip's source and times
     where: str = field(default="", compare=False, repr=False)  # in its table, such as "line 7"
 
     @property
     def labels(self) -> tuple[str, ...]:
         """Every class that it speaks of."""
-        return (*([self.label] if self.label else ()), *self.absent, *self.unsure)
+        others = self.absent + self.unsure
+        return (self.label, *others) if self.label else others
 
     @property
     def is_guess(self) -> bool:
@@ -73,6 +76,7 @@ class Table:
     events: list[Event] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     named_for_audio: bool = False  # it has no file column, so its own name points at the recording
+    is_own: bool = False  # Earmark wrote it, so each label is exactly a class's name
     encoding: str | None = None  # None for a workbook or a folder
     columns: dict[str, str] = field(default_factory=dict)  # the role of each column that was used
     passed_over: list[str] = field(default_factory=list)  # every other column
@@ -85,7 +89,7 @@ class TableRefused(EarmarkError):
     def __init__(self, path: Path, reason: str, choices: Sequence[Sequence[str]] = ()) -> None:
         self.path, self.reason, self.choices = path, reason, choices
         self.cause = f"Cannot read {path}: {reason}"
-        advice = ", or ".join(" ".join(options) for options in choices)
+        advice = ", or ".join(map(shlex.join, choices))
         super().__init__(f"{self.cause} Add {advice}." if advice else self.cause)
 
 

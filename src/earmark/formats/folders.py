@@ -1,7 +1,9 @@
 """A folder of folders, each named for the class of the recordings in it, by BirdNET's conventions."""
 
 import os
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from earmark.formats.event import Event, Problem, Table
@@ -15,6 +17,9 @@ _NOT_AUDIO = TABLE_SUFFIXES | {"", ".md", ".pdf", ".png", ".jpg", ".jpeg", ".db"
 _NOT_AUDIO |= {".jsonl", ".onnx", ".npy", ".xls", ".zip"}
 _NONE_OF_THESE = NOTHING_HEARD | {"noise", "other", "background", "silence"}
 _REVIEWED = ("positive", "negative")  # the folders into which BirdNET's review moves a class's clips
+_SEGMENT = re.compile(
+    r"([01]\.\d{3})_\d+_(.+)_(\d{1,6}\.\d+)s_(\d{1,6}\.\d+)s\.\w+"
+)  # as BirdNET names its clips
 
 
 def files_below(folder: Path) -> Iterator[Path]:
@@ -33,6 +38,7 @@ def read(source: Source) -> Table | None:
     own_class = _own_class(source, {parts[0] for parts in files if len(parts) > 1})
     folders = [(*own_class, *parts[:-1]) for parts in files]
     is_review = any(_reviewed_class(above) is not None for above in folders)
+    is_sorted = any(_is_convention(name, source.options) for name in {above[0] for above in folders if above})
     table = Table(source.path)
     for parts, above in zip(files, folders, strict=True):
         file = "/".join(parts)
@@ -40,16 +46,32 @@ def read(source: Source) -> Table | None:
             table.problems.append(
                 Problem(source.path, file, "it is not in a folder named for a class.", file)
             )
-        elif (at := _reviewed_class(above)) is not None:
-            name = above[at] if above[at + 1].lower() == "positive" else f"-{above[at]}"
-            table.events += _events(file, name, source.options)
-        elif is_review:  # a model put it here, and nobody has heard it yet
-            table.events.append(Event(file, label=tidy_label(above[-1]), confirmed=False, where=file))
+            continue
+        segment = _SEGMENT.fullmatch(parts[-1])
+        if (at := _reviewed_class(above)) is not None:
+            label = tidy_label(above[at]) or "?"
+            is_right = above[at + 1].lower() == "positive"
+            events = [Event(file, label=label if is_right else None, absent=() if is_right else (label,))]
+        elif is_review or (segment and not is_sorted):  # a model put it here, and nobody has heard it yet
+            score = float(segment[1]) if segment else None
+            events = [Event(file, label=tidy_label(above[-1]), score=score, confirmed=False)]
         else:
-            table.events += _events(file, above[0], source.options)
+            events = _events(file, above[0], source.options)
+        table.events += [replace(event, where=file, cut_from=_origin(segment)) for event in events]
     if not table.events:
         raise source.refusal("it holds no folders of recordings, each named for a class, and no tables.")
     return table
+
+
+def _origin(segment: re.Match[str] | None) -> tuple[str, float, float] | None:
+    if segment is None or float(segment[3]) > float(segment[4]):
+        return None
+    return segment[2], float(segment[3]), float(segment[4])
+
+
+def _is_convention(folder: str, options: TableOptions) -> bool:
+    """Whether a folder has a name that only a person gives, when sorting clips for training."""
+    return folder.startswith("-") or means_none(folder, options, _NONE_OF_THESE)
 
 
 def _own_class(source: Source, subfolders: set[str]) -> tuple[str, ...]:
@@ -76,5 +98,5 @@ def _events(file: str, folder: str, options: TableOptions) -> list[Event]:
         name for name in names if name not in negated and not means_none(name, options, _NONE_OF_THESE)
     ]
     if present:
-        return [Event(file, label=label, absent=absent, where=file) for label in present]
-    return [Event(file, absent=absent, none_of_them=len(negated) < len(names), where=file)]
+        return [Event(file, label=label, absent=absent) for label in present]
+    return [Event(file, absent=absent, none_of_them=len(negated) < len(names))]

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import islice, pairwise
 
 from earmark.formats.doubts import settle
 from earmark.formats.event import Event, NotATable, Table
@@ -57,7 +57,7 @@ def _read_rows(roles: ColumnRoles, table: Table) -> None:
     is_raven = "begin time" in roles.layout.signature
     parse = SelectionReader(roles, reader).events if is_raven else reader.events
     roles.sheet.read(table, roles.index("file"), parse)
-    table.format = roles.layout.name
+    table.format, table.is_own = roles.layout.name, roles.layout.is_own
     table.named_for_audio = "file" not in roles.by_role
     used = [*roles.by_role.items(), *(("class", column) for column in roles.classes)]
     table.columns |= {column.handle: role for role, column in sorted(used, key=lambda pair: pair[1].index)}
@@ -66,8 +66,7 @@ def _read_rows(roles: ColumnRoles, table: Table) -> None:
             table.columns[column.handle] = "place in the sequence"
         elif column.name.strip() or column.values:
             table.passed_over.append(column.handle)
-    if "site" not in roles.by_role and "folder" not in roles.by_role:
-        table.unknown |= {c.handle: c.values for c in roles.unknown if not role_by_name(c.key)}
+    table.unknown |= {c.handle: c.values for c in roles.unknown if not role_by_name(c.key)}
 
 
 def find_headed_sheets(source: Source) -> list[Sheet]:
@@ -79,9 +78,26 @@ def find_headed_sheets(source: Source) -> list[Sheet]:
         rating, line, header = max(rated, key=lambda each: each[:2], default=(0, 0, []))
         if rating:
             found.append(((rating, line, len(header)), _sheet(source, grid, -line, header)))
+    found = found or [each for grid in source.grids if (each := _under_unknown_names(source, grid))]
     if not source.is_workbook:
         found = sorted(found, key=lambda pair: pair[0], reverse=True)[:1]
     return [sheet for _, sheet in found]
+
+
+def _under_unknown_names(source: Source, grid: Grid) -> tuple[tuple[int, int, int], Sheet] | None:
+    """A header in any language: a line of words above a row as wide, with a number or a file's name."""
+    filled = [(number, cells) for number, cells, _ in grid.head if "".join(cells).strip()]
+    for (header_line, header), (_, cells) in pairwise(filled):
+        if _has_data(header):
+            return None
+        is_full = len(header) == len(cells) > 1 and all(cell.strip() for cell in header[1:])
+        if is_full and _has_data(cells):
+            return (0, -header_line, len(header)), _sheet(source, grid, header_line, header)
+    return None
+
+
+def _has_data(cells: list[str]) -> bool:
+    return any(_NUMBER.fullmatch(cell) or AUDIO_NAME.search(cell.strip()) for cell in cells)
 
 
 def _rating(cells: list[str], keys: set[str], chosen: set[str]) -> int:

@@ -76,6 +76,7 @@ def _guessed_roles(shape: str) -> list[tuple[str, str]]:
     times = [str(at + 1) for at, kind in enumerate(shape) if kind == "n"]
     pairs = [("file", str(shape.index("f") + 1))] if "f" in shape else []
     pairs += zip(("start", "end"), times if len(times) > 1 else (), strict=False)
+    pairs += [("score", times[2])] if len(times) == 3 and "w" in shape else []
     return [*pairs, ("label", str(shape.rindex("w") + 1 if "w" in shape else len(shape)))]
 
 

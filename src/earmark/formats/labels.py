@@ -10,7 +10,7 @@ from earmark.formats.options import TableOptions
 from earmark.formats.text import label_key, split_labels, tidy_label
 from earmark.formats.vocabulary import MISSING
 
-NOTHING_HEARD = {"nocall", "no call", "no_call", "none"}
+NOTHING_HEARD = frozenset({"nocall", "no call", "no_call", "none"})
 
 _LIST = re.compile(r"""\[\s*(?:(?:'[^']*'|"[^"]*")\s*,?\s*)*\]""")
 _LIST_ITEM = re.compile(r"""'([^']*)'|"([^"]*)\"""")
@@ -87,6 +87,16 @@ def means_none(label: str, options: TableOptions, words: Collection[str] = NOTHI
     """Whether a label says that none of the classes was heard, and is not itself the name of one."""
     key = label_key(label)
     return key in words and key not in options.class_keys and not options.exclusive
+
+
+def with_doubt(event: Event, options: TableOptions) -> Event:
+    """A label such as "owl?" is unsure, and one of question marks alone is a sound that has no name."""
+    if not event.label or not event.label.endswith("?") or label_key(event.label) in options.class_keys:
+        return event
+    name = tidy_label(event.label.rstrip("? "))
+    if name is None or event.is_guess:
+        return replace(event, label=name, confirmed=False)
+    return replace(event, label=None, unsure=(*event.unsure, name))
 
 
 def events_for_label(mark: Event, text: str, options: TableOptions) -> list[Event]:

@@ -9,7 +9,9 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from earmark.formats.event import Event, RowError
+from earmark.formats.labels import NOTHING_HEARD
 from earmark.formats.numbers import POINT_DECIMALS
+from earmark.formats.vocabulary import FILE_COLUMNS
 
 Cells = Callable[[str], str]  # a row's cell in the column with this key, or "" if there is none
 
@@ -28,13 +30,17 @@ class TableLayout:
     finish: Callable[[Event, Cells], Event] | None = None  # what the columns' roles cannot say
     separator: str | None = None  # between the labels in a cell; "" if a cell is always one label
     class_pattern: str | None = None  # finds the class in the name of a column of verdicts
+    unless: Collection[str] = ()  # columns that show a table not to be this tool's
     kilohertz: bool = False
     first_channel: int | None = None
+    is_own: bool = False  # Earmark wrote it, so each label is exactly a class's name
+    none_words: frozenset[str] = NOTHING_HEARD  # labels that mean "none of these"
     bare_row_is_empty: bool = False  # a row with only a file's name says that the file holds no class
 
     def fits(self, keys: Collection[str]) -> bool:
         """Whether a header with these columns is this tool's."""
-        return all(key in keys for key in self.signature.split(", ") if key)
+        has_signature = all(key in keys for key in self.signature.split(", ") if key)
+        return has_signature and not any(key in keys for key in self.unless)
 
     def writes(self, key: str) -> bool:
         """Whether the tool writes this column, and it changes no answer."""
@@ -87,8 +93,7 @@ def _kaleidoscope(event: Event, cells: Cells) -> Event:
     """INDIR is the folder that was analysed. NoID is a sound that was not identified."""
     if cells("indir"):
         event = replace(event, path=f"{cells('indir')}/{event.file}")
-    label = (event.label or "").lower()
-    if label in ("noid", "no id") or (event.is_guess and label == "noise"):
+    if (event.label or "").lower() in ("noid", "no id"):
         return replace(event, label=None, confirmed=False)
     return event
 
@@ -119,6 +124,7 @@ LAYOUTS = (
         {**_OWN, "absent": "absent", "unsure": "unsure"},
         harmless="source|source from|source to",
         separator="",
+        is_own=True,
     ),
     TableLayout(
         "csv",  # Earmark's events
@@ -127,6 +133,7 @@ LAYOUTS = (
         harmless=".* (events|score)",
         finish=_by_file,
         separator="",
+        is_own=True,
     ),
     TableLayout(
         "raven",  # as Earmark writes it
@@ -134,6 +141,7 @@ LAYOUTS = (
         {**_RAVEN, **_OWN, "label": "annotation"},
         _RAVEN_MEASUREMENTS,
         separator="",
+        is_own=True,
     ),
     *(
         TableLayout(
@@ -166,6 +174,7 @@ LAYOUTS = (
             ),
             finish=_kaleidoscope,
             first_channel=0,
+            none_words=NOTHING_HEARD | {"noise"},
         )
         for column in ("indir", "offset")
     ),
@@ -204,6 +213,13 @@ LAYOUTS = (
         {"label": "primary label", "labels": "secondary labels"},
         harmless="type|time|collection|inat taxon id",
     ),
+    TableLayout(
+        "birdclef", "row id", {"file": "row id"}, finish=_birdclef, unless=(*FILE_COLUMNS, "start", "label")
+    ),
+    TableLayout(
+        "anuraset", "sample name, fname, min t, max t", {"file": "fname"}, "sample name|species number"
+    ),
+    TableLayout("praat", "tmin, tmax, text", harmless="tier|line"),
     TableLayout("urbansound8k", "slice file name, fsid, salience", harmless="start|end|fsid|salience"),
     TableLayout("esc-50", "filename, target, category, esc10", harmless="target|esc10|src file|take"),
     TableLayout("dcase", "audiofilename, starttime, endtime"),

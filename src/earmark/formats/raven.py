@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from earmark.formats.event import Event, RowError
+from earmark.formats.options import column_options
 from earmark.formats.roles import ColumnRoles
 from earmark.formats.row_events import RowReader
 from earmark.formats.sheet import Row
@@ -28,7 +29,9 @@ class SelectionReader:
         if in_sequence and self._offset is None and "start" not in roles.chosen:
             raise sheet.source.refusal(
                 "its selections are in several files, and Begin Time may run on from one to the next. "
-                "Add the measurement File Offset (s) in Raven, and save the table again."
+                "Add the measurement File Offset (s) in Raven, and save the table again, unless its times "
+                "count from the start of each file.",
+                column_options([("start", roles.by_role["start"].handle)]),
             )
         self._file_begins = self._find_file_begins(roles) if in_sequence and self._last_file is None else []
 

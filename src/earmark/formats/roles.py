@@ -11,6 +11,7 @@ from earmark.formats.sheet import Sheet
 from earmark.formats.text import column_key, quoted
 from earmark.formats.vocabulary import (
     CORRECTED_LABELS,
+    LOOSE_LABELS,
     is_harmless,
     judgement_of,
     may_hold_verdicts,
@@ -59,6 +60,15 @@ class ColumnRoles:
         ranked = [(role_by_name(column.key), column) for column in self.unknown]
         fitting = [(found[1], column) for found, column in ranked if found and found[0] == role]
         return [column for _, column in sorted(fitting, key=lambda pair: pair[0])]
+
+    def of_words(self) -> list[SheetColumn]:
+        """The unknown columns that could hold labels."""
+        return [
+            column
+            for column in self.unknown
+            if column.values and not (column.numbers or column.holds_dates or column.holds_audio_names)
+            if not sounds_like(column.key) and not is_harmless(column.key)
+        ]
 
     @property
     def has_labels(self) -> bool:
@@ -149,7 +159,13 @@ def _times(roles: ColumnRoles) -> None:
 
     _take(roles, "start", in_seconds(roles.named_as("start")))
     has_duration = "duration" in roles.by_role or bool(roles.named_as("duration"))
-    if "start" not in roles.by_role:  # an offset with no onset is where the sound starts
+    # An offset is where a sound starts, or where it ends. Beside other numbers, its partner must show which.
+    has_other_numbers = any(
+        column.holds_seconds and not (role_by_name(column.key) or is_harmless(column.key))
+        for column in roles.unknown
+        if "offset" not in column.key
+    )
+    if "start" not in roles.by_role and not (has_other_numbers and roles.named_as("end")):
         _take(roles, "start", keyed("offset", "time offset", "offset ms", "file offset"))
     if "start" not in roles.by_role and "file" not in roles.by_role:
         _take(roles, "start", [column for column in keyed("time") if column.holds_fractions])
@@ -157,7 +173,7 @@ def _times(roles: ColumnRoles) -> None:
         return
     if "duration" not in roles.by_role:
         _take(roles, "end", in_seconds(roles.named_as("end")))
-    if "onset" in roles.by_role["start"].key or not has_duration:
+    if "onset" in roles.by_role["start"].key or not (has_duration or has_other_numbers):
         _take(roles, "end", keyed("offset", "offset time", "event offset", "offset ms"))
     if "end" not in roles.by_role:
         _take(roles, "duration", roles.named_as("duration"))
@@ -171,7 +187,7 @@ def _labels(roles: ColumnRoles) -> None:
         _take(roles, "label", corrections[:1])
         guesses += [column for column in roles.named_as("label") if column.values]
     if "labels" not in roles.by_role:
-        _take(roles, "label", roles.named_as("label"))
+        _take(roles, "label", [column for column in roles.named_as("label") if _may_be_labels(roles, column)])
     _take(roles, "guess", guesses)
     for role, role_of_ticks in (("absent", "rejected"), ("unsure", "doubtful")):
         for column in roles.named_as(role):
@@ -181,6 +197,11 @@ def _labels(roles: ColumnRoles) -> None:
         return
     if roles.sheet.source.options.label or not _NEVER_CLASSES.isdisjoint(map(word_key, label.values)):
         roles.rename("label", "verdict")
+
+
+def _may_be_labels(roles: ColumnRoles, column: SheetColumn) -> bool:
+    is_described = roles.sheet.source.options.label and column.key in LOOSE_LABELS
+    return not column.holds_probabilities and not is_described
 
 
 def _has_scores(roles: ColumnRoles) -> bool:
@@ -209,14 +230,36 @@ def _column_for_each_class(roles: ColumnRoles) -> None:
         ticked = [
             column
             for column in roles.unknown
-            if column.holds_verdicts and not is_harmless(column.key) and not may_hold_verdicts(column.key)
+            if column.mostly(judgement_of) and (column.holds_verdicts or not column.numbers)
+            if not is_harmless(column.key) and not may_hold_verdicts(column.key)
             if sounds_like(column.key) != "verdict" or len(column.key.split()) > 1
         ]
     if roles.sheet.source.options.label and (len(ticked) == 1 or "verdict" in roles.by_role):
         _take(roles, "verdict", ticked)
-    elif "verdict" not in roles.by_role:
-        for column in ticked:
+    elif "verdict" not in roles.by_role and (len(ticked) > 2 or not _may_have_labels(roles, ticked)):
+        for column in ticked or _columns_of_scores(roles):
             roles.give("class", column)
+
+
+def _may_have_labels(roles: ColumnRoles, ticked: list[SheetColumn]) -> bool:
+    """Whether a column of words may hold labels, so that one or two of verdicts may be about those."""
+    words = [column for column in roles.of_words() if column not in ticked and not column.key.endswith("id")]
+    return bool(words) and not roles.layout.class_pattern
+
+
+def _columns_of_scores(roles: ColumnRoles) -> list[SheetColumn]:
+    """Beside the times, nothing but probabilities or logits: a model's score for each class."""
+    others = [column for column in roles.unknown if column.values and not is_harmless(column.key)]
+    has_times = roles.layout.finish or (
+        "start" in roles.by_role and not roles.by_role.keys().isdisjoint(TIMES[1:])
+    )
+    if roles.sheet.source.options.label or len(others) < 2 or not all(column.numbers for column in others):
+        return []
+    if any(role_by_name(column.key) or sounds_like(column.key) for column in others):
+        return []
+    are_logits = any(column.holds_fractions and not column.holds_seconds for column in others)
+    are_probabilities = all(column.holds_probabilities for column in others)
+    return others if (are_logits or are_probabilities) and (has_times or len(others) > 2) else []
 
 
 def names(columns: Iterable[SheetColumn]) -> str:

@@ -2,11 +2,13 @@
 
 import re
 from collections import defaultdict
+from functools import cache
+from heapq import nlargest
 from typing import NamedTuple
 
 from earmark.formats.columns import SheetColumn
 from earmark.formats.event import RowError
-from earmark.formats.labels import NOTHING_HEARD, LabelSplitter, means_none
+from earmark.formats.labels import LabelSplitter, means_none
 from earmark.formats.numbers import Numbers
 from earmark.formats.options import column_options
 from earmark.formats.roles import ColumnRoles
@@ -15,6 +17,7 @@ from earmark.formats.text import quoted, split_labels, tidy_label
 from earmark.formats.vocabulary import PLAIN_NO, Judgement, judgement_of, word_key
 
 _CLASS_NAME = re.compile(r"(?:(?:has|is)[_ ])?(.+?)(?:[_ ]presen(?:ce|t))?", re.IGNORECASE | re.DOTALL)
+_MOST_GUESSES = 5  # of a row with a score for each class, of which a model may have thousands
 _PLURAL_COLUMNS = ("labels", "tags", "classes")
 
 
@@ -42,12 +45,13 @@ class ClaimReader:
             role: self._splitter(role) for role in ("label", "labels", "guess") if role in roles.by_role
         }
         named = [(column, self._class_name(column)) for column in roles.classes]
-        self._ticked = [(column, name) for column, name in named if not column.holds_fractions]
-        self._scored = [(column, name) for column, name in named if column.holds_fractions]
+        are_scores = any(column.holds_fractions for column in roles.classes)
+        self._ticked, self._scored = ([], named) if are_scores else (named, [])
         filled = {role for role, column in roles.by_role.items() if column.values}
         self._has_verdicts = not filled.isdisjoint(("verdict", "rejected", "doubtful"))
         self._needs_checking = not filled.isdisjoint(("score", "guess", "checked"))
         self._is_always_yes = not self._has_verdicts and not self._needs_checking
+        self._classes = cache(self._classes_among)
         self._confirmed = True if self._needs_checking else None
 
     def claims(self, row: Row, *, is_timed: bool) -> list[Claim]:
@@ -69,18 +73,16 @@ class ClaimReader:
         if self._given_label and not (labels or absent or unsure) and (is_timed or not self._has_labels):
             labels = (self._given_label,)
         if judgement == "unchecked":
-            guesses = [Claim(label, False) for label in labels if label.lower() not in NOTHING_HEARD]
+            guesses = [Claim(label, False) for label in self._classes(labels)]
             return guesses or [Claim(confirmed=False, none_of_them=bool(labels))]
         if not labels and not is_timed and self._roles.layout.bare_row_is_empty:
             return [Claim(none_of_them=True)]
-        return self._class_scores(row) + self._answers(labels, absent, unsure, judgement)
+        return self._answers(labels, absent, unsure, judgement)
 
     def _answers(
         self, labels: tuple[str, ...], absent: tuple[str, ...], unsure: tuple[str, ...], judgement: Judgement
     ) -> list[Claim]:
-        classes = tuple(label for label in labels if not means_none(label, self._options))
-        if self._roles.layout.separator == "" and self._roles.layout.name in ("csv", "raven"):
-            classes = labels  # Earmark wrote it, so a class has that name
+        classes = self._classes(labels)
         if labels and not classes:
             return [
                 Claim(None, self._confirmed if judgement == "yes" else False, none_of_them=judgement == "yes")
@@ -90,6 +92,12 @@ class ClaimReader:
         if judgement == "unsure" or not classes:
             return [Claim(None, self._confirmed, absent, classes + unsure)]
         return [Claim(label, self._confirmed, absent, unsure) for label in classes]
+
+    def _classes_among(self, labels: tuple[str, ...]) -> tuple[str, ...]:
+        layout = self._roles.layout
+        if layout.is_own:
+            return labels
+        return tuple(label for label in labels if not means_none(label, self._options, layout.none_words))
 
     def _labels(self, row: Row, role: str) -> tuple[str, ...]:
         if role not in self._splitters:
@@ -130,12 +138,16 @@ class ClaimReader:
         ticks: dict[Judgement | None, list[str]] = defaultdict(list)
         for column, name in self._ticked:
             was_asked = not (self._roles.layout.class_pattern and row[column.index] in ("-1", "-1.0"))
-            ticks[_understood(row, column) if was_asked else None].append(name)
+            if not column.holds_verdicts and (self._numbers.optional(row[column.index]) or 0) > 1:  # a count
+                ticks["yes"].append(name)
+            elif was_asked:
+                ticks[_understood(row, column)].append(name)
         return ticks
 
     def _class_scores(self, row: Row) -> list[Claim]:
         scores = ((name, self._numbers.optional(row[column.index])) for column, name in self._scored)
-        return [Claim(name, False, score=score) for name, score in scores if score is not None]
+        best = nlargest(_MOST_GUESSES, ((score, name) for name, score in scores if score is not None))
+        return [Claim(name, False, score=score) for score, name in best]
 
     def _class_name(self, column: SheetColumn) -> str:
         named = re.fullmatch(self._roles.layout.class_pattern or _CLASS_NAME, column.handle)
@@ -144,11 +156,7 @@ class ClaimReader:
     def _splitter(self, role: str) -> LabelSplitter:
         column, layout = self._columns[role], self._roles.layout
         separator = layout.separator
-        if (
-            separator == ""
-            and layout.name == "csv"
-            and any(k.endswith(" events") for k in self._roles.sheet.keys)
-        ):
+        if layout.is_own and any(key.endswith(" events") for key in self._roles.sheet.keys):
             separator = ";"  # Earmark's table by file
         if role == "labels" or (separator is None and column.key in _PLURAL_COLUMNS):
             separator = ",;|"

@@ -8,6 +8,7 @@ from pathlib import Path
 from earmark.files import StrPath
 from earmark.formats import audacity, folders, headed, headerless, json_tables, praat, sonic_visualiser
 from earmark.formats.event import Event, NotATable, Problem, Table
+from earmark.formats.labels import with_doubt
 from earmark.formats.options import TableOptions, column_options
 from earmark.formats.sidecar import audio_name
 from earmark.formats.source import Source
@@ -69,6 +70,8 @@ def _read(source: Source) -> Table:
         if table := read(source):
             table.format = table.format or name
             table.encoding = None if name == "folders" else source.encoding
+            if not table.is_own:
+                table.events = [with_doubt(event, source.options) for event in table.events]
             if source.options.treat_as:
                 table.events = [_treated(event, source.options.treat_as) for event in table.events]
             return table

@@ -22,6 +22,8 @@ CORRECTED_LABELS = _listed(
     """manual id, manual label, manual species, corrected label, corrected species, verified label,
     verified species, true label, true class, true species, ground truth"""
 )
+# These hold the class in some tables, and in others describe a sound whose class the user gives.
+LOOSE_LABELS = _listed("category, tag, tags, sound, sounds, event, events, call type, sound type, text")
 _NAMES = {
     "file": FILE_COLUMNS,
     "folder": _listed("folder, subfolder, directory, dir, folder name, subdirectory, subdir"),
@@ -29,9 +31,10 @@ _NAMES = {
     + _listed(
         """label, labels, event label, event labels, class, class name, classname, classes, annotation,
         primary label, species, common name, species code, scientific name, species name, latin name,
-        ebird code, species ebird code, category, tag, tags, sound, sounds, event, events, birds, taxon,
-        scene label, class label, sound event, call type, sound type, species id, class id"""
-    ),
+        ebird code, species ebird code, scene label, class label, sound event, taxon, birds"""
+    )
+    + LOOSE_LABELS
+    + ("species id", "class id"),
     "guess": _listed(
         """auto id, top1match, prediction, predicted, predicted label, predicted class, predicted species,
         pred, pred label, pred class, auto label"""
@@ -97,11 +100,11 @@ _JUDGEMENTS: dict[Judgement, tuple[str, ...]] = {
     "yes": _listed(
         """yes, y, true, t, 1, x, +, present, pos, positive, correct, valid, tp, true positive, confirmed,
         verified, validated, checked, reviewed, accepted, accept, approved, ok, ja, wahr, oui, vrai, si, sí,
-        sim, verdadero, да, истина"""
+        sim, verdadero, да, истина, ✓, ✔, good"""
     ),
     "no": _listed(
         """no, n, false, f, 0, absent, not present, neg, negative, incorrect, wrong, invalid, fp,
-        false positive, rejected, reject, nein, falsch, non, faux, não, falso, нет, ложь"""
+        false positive, rejected, reject, nein, falsch, non, faux, não, falso, нет, ложь, ✗, ✘, bad"""
     ),
     "unsure": _listed(
         "unsure, unk, unknown, uncertain, unclear, maybe, ?, u, not sure, possible, probable, doubtful"

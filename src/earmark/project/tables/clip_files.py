@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from earmark import audio
 from earmark.project.core.clip import Clip
-from earmark.project.core.workspace import Workspace
 
 _BLOCK_S = 60
 _MAX_NAME_BYTES = 80
@@ -58,15 +57,13 @@ def clip_name(clip: Clip) -> str:
     return f"{source}_at{clip.start_s:.3f}s"
 
 
-def write_clip(workspace: Workspace, clip: Clip, path: Path) -> None:
+def write_clip(clip: Clip, path: Path, *, channel: int | None = None, cache: Path | None = None) -> None:
     """Write mono WAV at the recording's rate: 24-bit, or float where that would cut a peak off."""
 
     @lru_cache(maxsize=1)
     def block(start_s: float) -> NDArray[np.float32]:
         end_s = min(start_s + _BLOCK_S, clip.end_s)
-        return audio.read(
-            clip.path, start_s, end_s, channel=workspace.windowing.channel, cache=workspace.cache
-        )[0]
+        return audio.read(clip.path, start_s, end_s, channel=channel, cache=cache)[0]
 
     starts = np.arange(clip.start_s, clip.end_s, _BLOCK_S).tolist()
     is_loud = any(np.abs(block(start_s)).max(initial=0) > 1 for start_s in starts)

@@ -113,7 +113,7 @@ def _padded(clip: Clip, pad_s: float) -> Clip:
 def _write_copies(workspace: Workspace, clip: Clip, paths: list[Path]) -> None:
     for path in paths:
         path.parent.mkdir(exist_ok=True)
-    write_clip(workspace, clip, paths[0])
+    write_clip(clip, paths[0], channel=workspace.windowing.channel, cache=workspace.cache)
     for copy in paths[1:]:
         shutil.copyfile(paths[0], copy)
 

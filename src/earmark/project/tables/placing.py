@@ -29,7 +29,7 @@ from earmark.formats.options import column_options
 from earmark.formats.text import quoted
 from earmark.project.core.clip import Stretch
 from earmark.project.core.workspace import Workspace
-from earmark.store import Recording
+from earmark.store import Recording, Skipped
 from earmark.store.classes import MAX_CLASSES, MAX_NAME_LENGTH, name_key
 
 POINT_S = 0.001  # the length that a label of one moment is given
@@ -67,17 +67,41 @@ def place_tables(
 
     With `exclusive`, or in a project of exclusive classes, no label means "none of these".
     """
-    options = TableOptions(
-        classes=workspace.class_names, exclusive=exclusive or workspace.exclusive, **keywords
+    store = workspace.store.recordings
+    return place_on(
+        [each for each in store.all(None) if each.standing != "replaced"],
+        paths,
+        classes=workspace.class_names,
+        exclusive=exclusive or workspace.exclusive,
+        channel=workspace.windowing.channel,
+        skipped=store.skipped(),
+        **keywords,
     )
+
+
+def place_on(
+    recordings: Sequence[Recording],
+    paths: StrPath | Iterable[StrPath],
+    *,
+    classes: Sequence[str] = (),
+    exclusive: bool = False,
+    channel: int | None = None,
+    skipped: Sequence[Skipped] = (),
+    **keywords: Unpack[TableKeywords],
+) -> Placement:
+    """`place_tables` for any recordings with distinct ids.
+
+    With a `channel`, rows for other channels are not used. A row for a `skipped` file is told the reason.
+    """
+    options = TableOptions(classes=classes, exclusive=exclusive, **keywords)
     tables = read_tables([paths] if isinstance(paths, str | os.PathLike) else paths, options)
-    recordings = [each for each in workspace.store.recordings.all(None) if each.standing != "replaced"]
     matcher = Matcher([Known(each.file, str(each.path), each.site) for each in recordings])
     matches = matcher.match(name for table in tables for name in _names(table))
-    matches |= _skipped(workspace, [name for name, match in matches.items() if isinstance(match, str)])
+    if skipped:
+        matches |= _why_skipped(skipped, [name for name, match in matches.items() if isinstance(match, str)])
     placement = Placement(tables, {each.id: each for each in recordings})
-    channel = workspace.windowing.channel
     for position, table in enumerate(tables):
+        _refuse_unknown_files(table, matcher)
         _refuse_unknown_sites(table, matcher)
         _TablePlacer(table, position, recordings, matcher, matches, channel, placement).place_rows()
     return placement
@@ -101,13 +125,14 @@ def _names(table: Table) -> Iterator[Name]:
         yield Name.of(table, event)
         if event.next_file:
             yield Name.of(table, _continued(event, 0))
+        if event.cut_from:
+            yield Name.of(table, _in_source(event))
     yield from (Name.of(table, Event(problem.file)) for problem in table.problems if problem.file)
 
 
-def _skipped(workspace: Workspace, names: list[Name]) -> dict[Name, str]:
+def _why_skipped(skipped: Sequence[Skipped], names: list[Name]) -> dict[Name, str]:
     """For each name of a file that indexing skipped, why it was skipped."""
-    skipped = workspace.store.recordings.skipped() if names else []
-    matches = Matcher([Known(each.file, str(each.path)) for each in skipped]).match(names if skipped else ())
+    matches = Matcher([Known(each.file, str(each.path)) for each in skipped]).match(names)
     return {
         name: f"{skipped[at].file} was not indexed: {skipped[at].reason}."
         for name, at in matches.items()
@@ -120,9 +145,23 @@ def _continued(event: Event, length_s: float) -> Event:
     return replace(event, file=event.next_file or "", path=None, start_s=0.0, end_s=length_s, next_file=None)
 
 
+def _in_source(event: Event) -> Event:
+    """A label for a whole clip, as one for the stretch that the clip was cut from."""
+    file, start_s, end_s = event.cut_from or (event.file, event.start_s, event.end_s)
+    return replace(event, file=file, start_s=start_s, end_s=end_s, cut_from=None)
+
+
+def _refuse_unknown_files(table: Table, matcher: Matcher) -> None:
+    """A column that holds the recordings' names, under any name, outweighs the table's own name."""
+    for name, values in table.unknown.items() if table.named_for_audio else ():
+        if 2 * sum(bool(matcher.namesakes(Name(table.path, value))) for value in values) > len(values):
+            choices = [column_options([(role, name)]) for role in ("file", "ignore")]
+            raise TableRefused(table.path, f"its column {quoted(name)} looks like a file's name.", choices)
+
+
 def _refuse_unknown_sites(table: Table, matcher: Matcher) -> None:
     """A column that holds the project's sites, under any name, may decide which recording a row means."""
-    if len(matcher.sites) < 2 or not table.unknown:
+    if len(matcher.sites) < 2 or not table.unknown or {"site", "folder"} & set(table.columns.values()):
         return
     if all(PureWindowsPath(file).name != file for file in {event.file for event in table.events}):
         return
@@ -151,6 +190,10 @@ class _TablePlacer:
         for event in self.table.events:
             name = Name.of(self.table, event)
             match = self.matches[name]
+            if isinstance(match, str) and event.cut_from:  # the clip is not indexed, but its source may be
+                event = _in_source(event)
+                name = Name.of(self.table, event)
+                match = self.matches[name]
             if isinstance(match, str):
                 self._list(event, match)
                 strays[name].append(event)
