@@ -20,6 +20,7 @@ from benchmarks import data
 from earmark import audio, embedders
 from earmark.store.codec import Codec
 
+WINDOW_S = 2.0
 EXAMPLES, OTHERS = 5, 45  # windows with and without a class that a classifier is taught
 DRAWS = 10
 FEWEST_RECORDINGS = 4  # in each half, for a class to count
@@ -47,7 +48,7 @@ def birds(names: list[str]) -> None:
     calls = FieldCalls()
     print(f"{'NIPS4B':16}{'numbers':>8}{'average precision':>19}")
     for name in names or ["mn04", "mn04:version=1", "birdnet", "birdnet+mn04", "spectral"]:
-        vectors = _rounded(earmark.embed(calls.paths, name, _weights(name), audio.DEFAULT_WINDOW_S), name)
+        vectors = _rounded(earmark.embed(calls.paths, name, _weights(name), WINDOW_S), name)
         print(f"{name:16}{vectors.shape[1]:8,}{calls.precisions(vectors).mean():19.3f}", flush=True)
 
 
@@ -58,14 +59,11 @@ def own_rate(_: list[str]) -> None:
     own, resampled = calls.vectors(embedder), calls.vectors(resampling)
     own_scores, resampled_scores = (calls.precisions(_rounded(each, "mn04")) for each in (own, resampled))
     gains = (own_scores - resampled_scores).mean(axis=1)
+    standard_error = gains.std(ddof=1) / len(gains) ** 0.5
+    change, rounding = _error(own, resampled), _error(_rounded(own, "mn04"), own)
     print(f"Own rate {own_scores.mean():.3f}, resampled {resampled_scores.mean():.3f}")
-    print(
-        f"Difference {gains.mean():+.4f}, standard error over classes {gains.std() / len(gains) ** 0.5:.4f}"
-    )
-    rounding = _error(_rounded(own, "mn04"), own)
-    print(
-        f"The vectors differ by {_error(own, resampled):.1%} of their spread, and by {rounding:.1%} in 8 bits"
-    )
+    print(f"Difference {gains.mean():+.4f}, with a standard error over classes of {standard_error:.4f}")
+    print(f"The vectors differ by {change:.1%} of their spread, and by {rounding:.1%} once in 8 bits")
 
 
 class FieldCalls:
@@ -77,7 +75,7 @@ class FieldCalls:
         self.stretches = [
             stretch
             for path in self.paths
-            for stretch in audio.stretches(path, audio.probe(path), audio.Windowing())
+            for stretch in audio.stretches(path, audio.probe(path), audio.Windowing(WINDOW_S))
         ]
         starts_s, ends_s = np.hstack([stretch.bounds() for stretch in self.stretches])
         self.files = np.array([stretch.path.name for stretch in self.stretches for _ in stretch.windows])

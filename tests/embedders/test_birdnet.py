@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import shutil
 import zipfile
 from dataclasses import replace
 
@@ -64,6 +65,18 @@ def test_it_names_a_real_robin_when_joined_in_either_order(birdnet_weights, mn04
         robin, owl, bird, piano = scores[0]
         assert len(names) == 6522 + 527
         assert robin > owl + 3 and bird > piano + 3
+
+
+def test_a_name_keeps_its_meaning_when_the_species_turn_up_later(birdnet_weights, mn04_weights, tmp_path):
+    alone = shutil.copy(birdnet_weights, tmp_path)
+    embedder = load(choose("birdnet+mn04", [alone, mn04_weights])[0])
+    vectors = np.random.default_rng(0).normal(size=(3, embedder.width))
+    dog = embedder.sound_names().index("Dog")
+    before = embedder.name_scores(vectors, [dog])
+
+    shutil.copy(next(birdnet_weights.parent.glob("*Labels.txt")), tmp_path)
+    assert len(embedder.sound_names()) == 527 + 6522
+    assert np.array_equal(embedder.name_scores(vectors, [dog]), before)
 
 
 def test_the_makers_archive_is_downloaded_after_the_licence_is_stated(

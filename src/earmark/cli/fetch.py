@@ -18,7 +18,7 @@ commands = typer.Typer()
 def fetch(
     embedder: Annotated[
         str | None,
-        typer.Argument(metavar="[EMBEDDER]", help="Such as birdnet+mn04. [default: the project's, or mn04]"),
+        typer.Argument(metavar="EMBEDDER", help="Such as birdnet+mn04. [default: the project's, or mn04]"),
     ] = None,
     folder: ProjectOption = DEFAULT_PROJECT,
     listing: Annotated[bool, typer.Option("--list", help="List the embedders, and fetch nothing.")] = False,

@@ -32,10 +32,6 @@ class Blueprint:
     licence: str = ""  # of the weights, where it limits their use
     takes_own_rate: bool = False  # whether `own_rate` may stand in for `front`
 
-    @property
-    def depths(self) -> tuple[int, ...]:
-        return self.parts
-
     def figures(self) -> dict[str, Any]:
         """All but the graphs, fit for JSON."""
         return {name: value for name, value in vars(self).items() if name not in GRAPHS}

@@ -28,23 +28,20 @@ class Embedder:
     def __init__(
         self,
         spec: EmbedderSpec,
-        blueprints: Sequence[Blueprint] | Blueprint,
+        blueprints: Sequence[Blueprint],
         *,
         threads: int = 1,
         device: str | None = None,
     ) -> None:
-        blueprints = [blueprints] if isinstance(blueprints, Blueprint) else blueprints
         self.spec, self.blueprints = spec, tuple(blueprints)
-        self.blueprint = self.blueprints[0]
         self.threads, self.device = threads, device
         self.rate_hz = max(blueprint.rate_hz for blueprint in blueprints)
         self.top_hz = max(blueprint.top_hz for blueprint in blueprints)
         self.parts = tuple(width for blueprint in blueprints for width in blueprint.parts)
-        self.depths = self.parts
         self.width = sum(self.parts)
         self.min_samples = min(each.min_samples * self.rate_hz // each.rate_hz for each in blueprints)
         self._runners = [NetworkRunner(blueprint, threads=threads, device=device) for blueprint in blueprints]
-        self._names: list[list[str]] = [[] for _ in blueprints]
+        self._names: dict[int, list[str]] = {}  # by member, in the order that they were found
 
     @property
     def licence(self) -> str:
@@ -92,29 +89,36 @@ class Embedder:
         return whole_graph(self.blueprints, classifier)
 
     def sound_names(self, *, download: bool = False) -> list[str]:
-        """The sounds that its networks can name. Without `download`, only those whose list is at hand."""
+        """The sounds that its networks can name. Without `download`, only those whose list is at hand.
+
+        A name keeps its position when a later call finds more.
+        """
         failures = []
         for at, (member, blueprint) in enumerate(zip(self.spec.members, self.blueprints, strict=False)):
-            if blueprint.head and not self._names[at]:
-                try:
-                    self._names[at] = look_up(member.name)[0].names(member.weights, download=download)
-                except DownloadError as error:
-                    failures.append(error)
-        if failures and not any(self._names):
+            if not blueprint.head or at in self._names:
+                continue
+            try:
+                if names := look_up(member.name)[0].names(member.weights, download=download):
+                    self._names[at] = names
+            except DownloadError as error:
+                failures.append(error)
+        if failures and not self._names:
             raise failures[0]
-        return [name for names in self._names for name in names]
+        return [name for names in self._names.values() for name in names]
 
     def name_scores(self, vectors: ArrayLike, names: Sequence[int]) -> Floats:
         """Logits, vectors by `names`, which are positions in `sound_names`."""
         rows, positions = np.asarray(vectors, np.float32), np.asarray(names, np.int64)
-        scores = np.empty((len(rows), len(positions)), np.float32)
-        if len(self._runners) > 1 and not any(self._names):
+        if len(self._runners) == 1:
+            return self._runners[0].name_scores(rows, positions)
+        if not self._names:
             self.sound_names()
-        first_names = np.cumsum([0, *map(len, self._names[:-1])])
+        scores, first_name = np.empty((len(rows), len(positions)), np.float32), 0
         first_columns = np.cumsum([0, *(runner.width for runner in self._runners)])
-        owners = np.searchsorted(first_names, positions, side="right") - 1
-        for at in np.unique(owners) if len(rows) else ():
+        for at, own_names in list(self._names.items()):
+            outputs = positions - first_name
+            is_own = (outputs >= 0) & (outputs < len(own_names))
             own_rows = rows[:, first_columns[at] : first_columns[at + 1]]
-            outputs = positions[owners == at] - first_names[at]
-            scores[:, owners == at] = self._runners[at].name_scores(own_rows, outputs)
+            scores[:, is_own] = self._runners[at].name_scores(own_rows, outputs[is_own])
+            first_name += len(own_names)
         return scores

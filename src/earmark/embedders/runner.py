@@ -95,6 +95,8 @@ class NetworkRunner:
 
     def name_scores(self, vectors: Floats, outputs: Starts) -> Floats:
         """The logits of some of the network's own outputs: vectors by `outputs`."""
+        if not len(vectors) or not len(outputs):
+            return np.empty((len(vectors), len(outputs)), np.float32)
         return self._session("head")(np.ascontiguousarray(vectors), outputs)
 
     def _embed(self, rows: Floats, front: FrontEnd) -> Floats:

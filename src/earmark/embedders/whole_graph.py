@@ -50,17 +50,6 @@ def blueprints_in(model: onnx.ModelProto, saved: list[dict[str, Any]] | dict[str
     ]
 
 
-def take_apart(model: onnx.ModelProto) -> tuple[bytes, bytes, bytes]:
-    """The front end, network and classifier of a whole graph, to be run as they were in the project."""
-    (scan,) = (node for node in model.graph.node if node.name.startswith("earmark/Scan"))
-    body = onnx.helper.get_node_attr_value(scan, "body")
-    return (
-        excerpt(model, body, "front"),
-        excerpt(model, body, "network"),
-        excerpt(model, model.graph, "classifier"),
-    )
-
-
 def _member_vectors(waveform: Tensor, blueprint: Blueprint, name: str) -> Tensor:
     """The network takes one piece at a time, so that an hour of windows needs little memory."""
     width, graph = sum(blueprint.parts), waveform.graph
