@@ -115,6 +115,9 @@ def report(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The page to write.")] = Path(
         "report.html"
     ),
+    events: Annotated[
+        Path | None, typer.Option(metavar="TABLE", help="Report on what `predict` wrote, with no project.")
+    ] = None,
     sites: SiteOption = None,
     from_date: FromOption = None,
     to_date: ToOption = None,
@@ -122,8 +125,15 @@ def report(
     as_json: JsonOption = False,
 ) -> None:
     """Write the results as one HTML file. Its tables go in a folder beside it, as CSV."""
-    opened = open_project(project)
-    tables, partial = opened.report(output, sites=sites, from_date=from_date, to_date=to_date), opened.partial
+    if events is None:
+        opened = open_project(project)
+        tables = opened.report(output, sites=sites, from_date=from_date, to_date=to_date)
+        partial = opened.partial
+    else:
+        from earmark.project.report import report_events
+
+        tables = report_events(events, output, sites=sites, from_date=from_date, to_date=to_date)
+        partial = False
     say_notes([], partial=partial)
     if as_json:
         print_json({"output": output, "tables": tables, "partial": partial})

@@ -186,9 +186,9 @@ def _ranking_scores(snapshot: Snapshot, classifier: Classifier, column: int, kno
     """NaN for taught windows. Among exclusive classes, those that this one wins rank above all others."""
     scores = np.empty(len(snapshot.pool), np.float32)
     for start, stop in blocks(0, len(scores)):
-        probabilities = snapshot.guarded(classifier, start, stop).scores
-        won = classifier.decide(probabilities)[:, column] if classifier.exclusive else 0
-        scores[start:stop] = probabilities[:, column] + won
+        judged = snapshot.guarded(classifier, start, stop)
+        won = classifier.decide(judged.scores)[:, column] & ~judged.unknown if classifier.exclusive else 0
+        scores[start:stop] = judged.scores[:, column] + won
     scores[known != UNKNOWN] = np.nan
     return scores
 

@@ -1,7 +1,7 @@
 """The report: one HTML file that needs nothing else, and its tables as CSV."""
 
 from base64 import b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,10 +9,11 @@ from tempfile import TemporaryDirectory
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from earmark.errors import EarmarkError
-from earmark.files import StrPath, output_file
+from earmark.files import StrPath, output_file, refuse_overwrite, refuse_protected
 from earmark.project.audit import wording
 from earmark.project.audit.results import AuditedResults
-from earmark.project.core.selection import Selection
+from earmark.project.core.selection import Selection, When
+from earmark.project.portable.reading import read_predictions
 from earmark.project.report import charts, examples, sources
 from earmark.project.report.contents import ReportContents
 from earmark.project.report.methods import methods_paragraph
@@ -34,6 +35,29 @@ def page_of_project(results: AuditedResults, selection: Selection) -> str:
     contents = sources.project_contents(results, selection)
     with TemporaryDirectory() as folder:
         return _page(contents, write_tables(contents, Path(folder)))
+
+
+def report_events(
+    table: StrPath,
+    path: StrPath,
+    *,
+    sites: str | Iterable[str] | None = None,
+    from_date: When = None,
+    to_date: When = None,
+) -> list[Path]:
+    """Write the report of a table from `predict`, with no project, and give the paths of its tables.
+
+    `sites`, `from_date` and `to_date` narrow it. Its rates are raw, as no audit covers these recordings.
+    """
+    selection, found = Selection.of(sites, from_date, to_date), read_predictions(table)
+
+    def guard_output(output: Path) -> None:
+        refuse_overwrite(output, [table, *(each.path for each in found.recordings)])
+        refuse_protected(output)
+
+    path = _checked(path, guard_output)
+    with TemporaryDirectory() as cache:
+        return _write(sources.prediction_contents(found, Path(table).stem, selection, Path(cache)), path)
 
 
 def _checked(path: StrPath, guard_output: Callable[[Path], None]) -> Path:

@@ -1,15 +1,21 @@
 """A report's contents, from a project or from what `predict` wrote."""
 
 import platform
+from collections.abc import Mapping
 from importlib.metadata import version
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from earmark.audio import Windowing
+from earmark.learning.audit.estimate import Figure
 from earmark.learning.pool import Flags
+from earmark.project.audit.effort import Effort
 from earmark.project.audit.rates import ClassRates
 from earmark.project.audit.results import AuditedResults
 from earmark.project.core.selection import Selection
+from earmark.project.portable.predictions import Predictions
 from earmark.project.report.contents import ClassReport, Playback, ReportContents
 from earmark.project.report.coverage import SurveyCoverage
 from earmark.project.results.detections import Detections
@@ -33,8 +39,11 @@ def project_contents(results: AuditedResults, selection: Selection) -> ReportCon
         )
 
     spec = workspace.settings.embedder
-    embedder = spec.name if spec else "none: the project's own vectors"
-    settings = _settings(embedder, spec.sha256 if spec else None, workspace.windowing, found)
+    model = {
+        "Embedder": spec.name if spec else "none: the project's own vectors",
+        "Weights (SHA-256)": (spec.sha256 if spec else None) or "none",
+    }
+    settings = _settings(model, workspace.windowing, found)
     settings |= {"Method": status.method, "Seed": str(workspace.seed), "Answers": f"{status.labels:,}"}
     return ReportContents(
         title=workspace.store.recordings.parent.name or workspace.folder.name,
@@ -52,19 +61,53 @@ def project_contents(results: AuditedResults, selection: Selection) -> ReportCon
     )
 
 
+def prediction_contents(found: Predictions, title: str, selection: Selection, cache: Path) -> ReportContents:
+    """The events that an exported model found. No audit covers them, so their rates are raw."""
+    effort = Effort(found.recordings, found.windowing, selection)
+    pieces, classes = effort.selected(selection), []
+    for column, label in enumerate(found.classes):
+        records = found.records[found.records["label"] == column]
+        quality = found.quality.get(label, {})
+        own = {name: _figure(saved) for name, saved in quality.items() if name in ("precision", "recall")}
+        rates, selected = ClassRates.of(label, effort, records), selection.events(records, found.recordings)
+        classes.append(ClassReport(rates, pieces, selected, None, None, own))
+    file_notes = [(each.file, each.note) for each in found.recordings if each.note]
+    listed = {f"{file}: {note}" for file, note in file_notes}
+    notes = _notes(found, selection, [each.rates for each in classes], pieces)
+    return ReportContents(
+        title=title,
+        selection=selection,
+        found=found,
+        effort=effort,
+        pieces=pieces,
+        classes=classes,
+        coverage=SurveyCoverage.of(found, effort, pieces, selection),
+        skipped=found.skipped,
+        file_notes=file_notes,
+        notes=[note for note in notes if note not in listed],
+        settings=_settings(found.model, found.windowing, found) | _software(),
+        playback=Playback(found.windowing, cache),
+    )
+
+
+def _figure(saved: Mapping[str, Any]) -> Figure:
+    return Figure(saved["value"], saved["low"], saved["high"], bounded=saved["value"] is not None)
+
+
 def _notes(found: Detections, selection: Selection, classes: list[ClassRates], pieces: Flags) -> list[str]:
     notes = [*selection.notes(found.recordings), *found.notes]
     unheard = sum(int(np.count_nonzero(rates.piece_of_event < 0)) for rates in classes)
+    if unknown := int(np.count_nonzero(found.records["label"] == len(found.classes))):
+        notes.append(f"Events that are like none of the classes, and so are in no rate: {unknown:,}.")
     if unheard and pieces.all():
         notes.append(f"Events that lie wholly in time with a fault are in no rate: {unheard:,}.")
     return notes
 
 
-def _settings(embedder: str, sha256: str | None, windowing: Windowing, found: Detections) -> dict[str, str]:
+def _settings(model: Mapping[str, str], windowing: Windowing, found: Detections) -> dict[str, str]:
     return {
         "Earmark": version("earmark"),
-        "Embedder": embedder,
-        "Weights (SHA-256)": sha256 or "none",
+        **model,
         "Window": f"{windowing.window_s:g} s" if windowing.window_s else "any length",
         "Hop": f"{windowing.hop_s:g} s" if windowing.hop_s else "none",
         "Channel": str(windowing.channel or "the mean of all"),

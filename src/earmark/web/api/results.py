@@ -30,17 +30,18 @@ _REPORT_POLICY = (
 class Filters(TypedDict):
     """The sites and dates that a result is narrowed to."""
 
-    sites: list[str] | None
+    sites: list[str]
     from_date: str | None
     to_date: str | None
 
 
 def _filters(
-    site: Annotated[list[Text] | None, Query()] = None,
+    sites: str = "",
     from_date: Annotated[Text | None, Query(alias="from")] = None,
     to_date: Annotated[Text | None, Query(alias="to")] = None,
 ) -> Filters:
-    return Filters(sites=site, from_date=from_date, to_date=to_date)
+    """`sites` has one name on each line."""
+    return Filters(sites=sites.splitlines(), from_date=from_date, to_date=to_date)
 
 
 TheFilters = Annotated[Filters, Depends(_filters)]
@@ -71,7 +72,7 @@ def comparison(
     project: TheProject,
     label: Id,
     filters: TheFilters,
-    against_site: Annotated[list[Text] | None, Query()] = None,
+    against_sites: str = "",
     against_from: Text | None = None,
     against_to: Text | None = None,
 ) -> Json:
@@ -79,7 +80,7 @@ def comparison(
     compared = project.compare(
         class_name(project, label),
         **filters,
-        against_sites=against_site,
+        against_sites=against_sites.splitlines(),
         against_from=against_from,
         against_to=against_to,
     )
@@ -137,9 +138,9 @@ def choose_threshold(project: TheProject, goal: ThresholdGoal) -> Json:
 
 
 @routes.get("/verification")
-def verification(project: TheProject, label: Id, occasion: int | None = None) -> Json:
+def verification(project: TheProject, label: Id, filters: TheFilters, occasion: int | None = None) -> Json:
     """How far verifying has come: in events, or in sites' occasions of so many days."""
-    return asdict(project.verify(class_name(project, label), occasion_days=occasion).progress())
+    return asdict(project.verify(class_name(project, label), occasion_days=occasion, **filters).progress())
 
 
 @routes.get("/report")

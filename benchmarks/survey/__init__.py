@@ -1,0 +1,1 @@
+"""Simulated surveys: do the corrected counts hold the truth, and what do they cost in answers?"""
