@@ -1,3 +1,4 @@
+import struct
 from datetime import datetime, timedelta, timezone
 from pathlib import PurePosixPath
 
@@ -27,6 +28,14 @@ from earmark import audio
         ("2024-05-31_06h00.wav", "2024-05-31T06:00:00"),
         ("2024-05-31 22.39.11.m4a", "2024-05-31T22:39:11"),
         ("20240531223911.wav", "2024-05-31T22:39:11"),
+        ("1234.240531223911.wav", "2024-05-31T22:39:11"),
+        ("WISPR_240531_223911.wav", "2024-05-31T22:39:11"),
+        ("Tawny_Owl-87-2024-05-31-birdnet-RTSP_1-22:39:11.mp3", "2024-05-31T22:39:11"),
+        ("WhatsApp Audio 2024-05-31 at 10.39.11 PM.opus", "2024-05-31T22:39:11"),
+        ("Recording 2024-05-31 at 12.39.11\u202fAM.m4a", "2024-05-31T00:39:11"),
+        ("Marsh_20240531_223911_Z.wav", "2024-05-31T22:39:11+00:00"),
+        ("20240531_235950_40.000.wav", "2024-06-01T00:00:30"),  # an exported clip
+        ("hut_120524_223911.wav", None),  # the year may be first or last
         ("20240531_0001.wav", None),  # take one
         ("20240231_120000.wav", None),
         ("20240531.wav", None),
@@ -92,9 +101,73 @@ def test_real_headers_give_their_times(shared):
         {"s/2024/01/Data": "01", "s/2024/37/Data": "37"},
         {"s/pond/2024-05-01": None, "s/pond/2024-05-02": None},
         {"s": None, "s/all/pond": "pond", "s/all/ridge": "ridge"},
+        {"s/creek/20250601_DAWN": None, "s/creek/20250602_DUSK [-27.4 153.0]": None},
+        {"s/pond_2024-05-31": "pond", "s/pond_2024-06-30": "pond", "s/fen_2024-05-31": "fen"},
         {"s/1987": "1987", "s/2001": "2001", "s/4410": "4410"},  # recorders' numbers
     ],
 )
 def test_the_site_is_the_first_level_that_differs_and_is_not_a_date(sites):
     folders = [PurePosixPath("/", folder) for folder in sites]
     assert list(audio.sites_of(folders).values()) == list(sites.values())
+
+
+def wamd(**fields):
+    numbers = {"serial": 2, "timestamp": 5, "expansion": 15}
+    return b"".join(struct.pack("<HI", numbers[name], len(data)) + data for name, data in fields.items())
+
+
+@pytest.mark.parametrize(
+    ("header", "start", "source"),
+    [
+        ({"wamd": wamd(timestamp=b"2025-06-01 04:30:00-4:00")}, "2025-06-01T04:30:00-04:00", "wamd"),
+        (
+            {"wamd": wamd(serial=b"S4U", timestamp=b"2025-06-01 04:30:00Z")},
+            "2025-06-01T04:30:00+00:00",
+            "wamd",
+        ),
+        ({"bext": bytes(320) + b"2025:06:0104.30.00"}, "2025-06-01T04:30:00", "bext"),
+        ({"bext": bytes(320) + b"1970-01-0100:00:00"}, "2020-01-01T00:00:00", "name"),
+        ({"bext": bytes(602), "wamd": b"\5\0\xff\xff\xff\xff"}, "2020-01-01T00:00:00", "name"),
+    ],
+)
+def test_wamd_and_bext_give_the_start_unless_they_are_blank(header, start, source):
+    clock = audio.read_clock("20200101_000000.wav", audio.Header(**header))
+    assert (clock.start.isoformat(), clock.source) == (start, source)
+
+
+def test_a_header_says_how_much_a_file_was_slowed():
+    headers = [{"guano": "TE: 10"}, {"wamd": wamd(expansion=b"\x08\0")}, {"guano": "TE: nan"}, {}]
+    assert [audio.Header(**header).expansion() for header in headers] == [10, 8, 1, 1]
+
+
+def test_a_stamped_wav_carries_its_own_start_and_the_same_sound(wav):
+    start, before = datetime(2025, 6, 2, 0, 0, 30, 500_000, timezone(timedelta(hours=-3.5))), audio.probe(wav)
+    audio.stamp_wav(wav, start, source="a\nTimestamp: 1999-01-01T00:00", expansion=10)
+    after = audio.probe(wav)
+    assert (after.clock.start.isoformat(), after.expansion) == (start.isoformat(), 10)
+    assert (after.fingerprint, after.note) == (before.fingerprint, None)
+
+
+@pytest.mark.parametrize(
+    "minutes",
+    [
+        {"20250601_040000.wav": 0, "20250601_040100.wav": 1, "20250601_040200.wav": 2},
+        {"out000.wav": None, "out001.wav": None},
+        {"20250601_040000_part1.wav": None, "20250601_040000_part2.wav": None},
+        {"whole.wav": 0, "whole_1.wav": None, "whole_2.wav": None},
+        {"take_Tr1.wav": 0, "take_Tr2.wav": 0},  # the tracks of one take
+        {"pond/20250601_040000.wav": 0, "ridge/20250601_040000.wav": 0},  # recorders on one schedule
+    ],
+)
+def test_pieces_of_one_file_do_not_share_its_clock(minutes):
+    header = audio.Header(guano="Timestamp: 2025-06-01T04:00:00").time()
+    files = [audio.Timed(PurePosixPath(name), 120 if name == "whole.wav" else 60, header) for name in minutes]
+    assert [clock and clock.start.minute for clock in audio.settle_clocks(files)] == list(minutes.values())
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(*[st.lists(st.lists(st.sampled_from(["a", "b", "7", "2024", "Data"]), max_size=4), max_size=5)] * 2)
+def test_adding_any_folders_changes_no_site_that_was_named(first, later):
+    first, later = ([PurePosixPath("/", *names) for names in paths] for paths in (first, later))
+    named = {folder: site for folder, site in audio.sites_of(first).items() if site}
+    assert named.items() <= audio.sites_of(first + later, settled=named).items()
