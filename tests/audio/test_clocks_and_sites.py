@@ -153,6 +153,8 @@ def test_a_stamped_wav_carries_its_own_start_and_the_same_sound(wav):
     [
         {"20250601_040000.wav": 0, "20250601_040100.wav": 1, "20250601_040200.wav": 2},
         {"out000.wav": None, "out001.wav": None},
+        {"owl/clip1.wav": None, "fox/clip2.wav": None},
+        {"pond/take.wav": 0, "ridge/take.wav": 0},
         {"20250601_040000_part1.wav": None, "20250601_040000_part2.wav": None},
         {"whole.wav": 0, "whole_1.wav": None, "whole_2.wav": None},
         {"take_Tr1.wav": 0, "take_Tr2.wav": 0},  # the tracks of one take

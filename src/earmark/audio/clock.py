@@ -79,7 +79,7 @@ def settle_clocks(recordings: Sequence[Timed]) -> list[Clock | None]:
 def _corrections(family: list[Timed], named: list[datetime | None]) -> dict[int, Clock | None]:
     """The clocks that must change, by position, among files that claim the same start.
 
-    Files in different folders with the same stamp, or none, may be from recorders that started together.
+    Files with one stamp, or one name, in different folders may be from recorders that started together.
     """
     names_differ = len(set(named) - {None}) > 1
     takes: dict[object, set[str]] = defaultdict(set)
@@ -99,9 +99,10 @@ def _corrections(family: list[Timed], named: list[datetime | None]) -> dict[int,
 
 
 def _kin(path: PurePath, start: datetime | None) -> object:
-    """What pieces of one file share: a folder, and a name up to any stamp. Recorders differ before it."""
-    prefix = re.split(f"{start:%Y|%y%m%d}", path.name)[0] if start else None
-    return path.parent, start, prefix
+    """What pieces of one file share if they have a stamp: a folder, and a name up to that stamp."""
+    if start is None:
+        return None
+    return path.parent, start, re.split(f"{start:%Y|%y%m%d}", path.name)[0]
 
 
 def _whole(family: list[Timed]) -> Timed | None:

@@ -1,19 +1,14 @@
 """Vectors from audio files, with no project."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterable
 
 import numpy as np
 
 from earmark import audio, embedders
-from earmark.audio import AudioError, AudioInfo, Windowing
-from earmark.embedders import Embedder
+from earmark.audio import AudioError, Windowing
 from earmark.embedders.runtime import Floats
 from earmark.files import StrPath
-from earmark.project.indexing.pipeline import File, Pipeline
-from earmark.project.indexing.places import describe
-from earmark.store import Recording
+from earmark.project.indexing.pipeline import File, Pipeline, Result
 from earmark.workers import open_workers
 
 
@@ -30,57 +25,27 @@ def embed(
     scheduler: str | None = None,
     device: str | None = None,
 ) -> Floats:
-    """A row for each file, or with `window_s` a row for each window, in file then time order.
+    """Give an array with a row for each file or, with `window_s`, for each window, in file then time order.
 
     A folder stands for the recordings below it, in order of name. A file that cannot be read is an error.
+    The options are those of `earmark index`. A file's vectors depend on no other file, so recordings of
+    different sample rates are not matched to one band as they are in a project.
+
+    >>> import earmark
+    >>> earmark.embed("recordings/pond.wav", "spectral", workers=1).shape[0]
+    1
     """
     windowing = Windowing(window_s, hop_s, channel, speed)
-    files = list(audio.find_recordings(paths))
+    files = [File.at(path) for path in audio.find_recordings(paths)]
     loaded = embedders.load(embedders.choose(embedder, weights)[0], device=device)
-    stream = stream_vectors(files, loaded, windowing, workers=workers, scheduler=scheduler)
-    return np.concatenate([np.empty((0, loaded.width), np.float32), *(vectors for _, vectors, _ in stream)])
-
-
-def stream_vectors(
-    files: Iterable[Path],
-    embedder: Embedder,
-    windowing: Windowing,
-    *,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    on_error: Callable[[AudioError], None] | None = None,
-) -> Iterator[tuple[Recording, Floats, bool]]:
-    """Give each file's vectors about a minute at a time, with whether they are its last.
-
-    A file that cannot be read goes to `on_error`, perhaps after its first vectors; with none, it raises.
-    """
-    begun: deque[Recording] = deque()
-
-    def fail(error: AudioError) -> None:
-        if on_error is None:
-            raise error
-        on_error(error)
-
-    def present() -> Iterator[File]:
-        for path in files:
-            try:
-                yield File.at(path)
-            except AudioError as error:
-                fail(error)
-
-    def readable() -> Iterator[tuple[Path, AudioInfo]]:
-        for file, info in pipeline.probe(present()):
-            if isinstance(info, AudioError):
-                fail(info)
-            else:
-                begun.append(describe(file, info))
-                yield file.path, info
-
     with open_workers(workers, scheduler) as pool:
-        pipeline = Pipeline(pool, embedder, windowing)
-        for piece in pipeline.embed(readable()):
-            recording = begun.popleft() if piece.is_last else begun[0]
-            if isinstance(piece.vectors, AudioError):
-                fail(piece.vectors)
-            else:
-                yield recording, piece.vectors, piece.is_last
+        pipeline = Pipeline(pool, loaded, windowing)
+        recordings = ((file.path, _unless_error(info)) for file, info in pipeline.probe(files))
+        vectors = [_unless_error(piece.vectors) for piece in pipeline.embed(recordings)]
+    return np.concatenate([np.empty((0, loaded.width), np.float32), *vectors])
+
+
+def _unless_error(result: Result | AudioError) -> Result:
+    if isinstance(result, AudioError):
+        raise result
+    return result

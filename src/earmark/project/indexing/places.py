@@ -62,9 +62,6 @@ def settled(recordings: Sequence[Recording], *, last_settled: int = 0) -> list[R
     return [at_site(recording, sites) for recording in timed]
 
 
-with_sites = settled
-
-
 def folder_sites(recordings: Iterable[Recording], last_settled: int) -> dict[PurePath, str]:
     """The sites that folders stood for when indexing last finished, where they still bear the name."""
     return {

@@ -51,7 +51,7 @@ class Status(Coverage):
     upgrades: list[str]  # how a project that an earlier Earmark indexed can be brought up to date
 
 
-def status(workspace: Workspace, _log: object = None) -> Status:
+def status(workspace: Workspace) -> Status:
     """See `Project.status`."""
     store, settings, partial = workspace.store, workspace.settings, workspace.partial
     totals = store.recordings.totals()
