@@ -1,9 +1,12 @@
 import csv
 import shutil
+from contextlib import nullcontext
 
 import pytest
 
 import earmark
+from earmark.project.portable import predicting
+from earmark.workers import Workers
 
 
 @pytest.fixture(scope="session")
@@ -41,3 +44,20 @@ def rows():
             return list(csv.DictReader(table))
 
     return rows
+
+
+@pytest.fixture(scope="session")
+def loaded(model):
+    return earmark.load(model)
+
+
+@pytest.fixture(scope="session")
+def shared_workers():
+    with Workers(1) as workers:
+        yield workers
+
+
+@pytest.fixture(autouse=True)
+def one_worker_for_all(shared_workers, monkeypatch):
+    """Starting a worker would take most of each test's time."""
+    monkeypatch.setattr(predicting, "open_workers", lambda *_: nullcontext(shared_workers))

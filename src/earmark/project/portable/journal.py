@@ -143,10 +143,10 @@ def _line(entry: JournalEntry) -> bytes:
     if isinstance(entry, Skipped):
         fields: dict[str, Any] = {"skipped": entry._asdict()}
     else:
-        names = entry.records.dtype.names if len(entry.records) else ()
+        names = entry.records.dtype.names if len(entry.records) else None
         fields = entry._asdict() | {
             "recording": entry.recording._asdict(),
-            "records": {name: entry.records[name].tolist() for name in names or ()},
+            "records": {name: entry.records[name].tolist() for name in names or () if name != "recording"},
             "peaks": entry.peaks.tolist(),
             "means": entry.means.tolist(),
         }

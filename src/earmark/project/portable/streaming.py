@@ -25,7 +25,7 @@ from earmark.project.portable.searching import RecordingSearch
 from earmark.store import Recording
 from earmark.store.recordings import FaultSpan
 
-NAME = "-"  # in the `file` column
+NAME = "stream"  # in the `file` column
 _CALLED = "the stream"  # in errors
 _MOST_WHOLE_BYTES = 2**31
 
