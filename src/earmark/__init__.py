@@ -1,8 +1,8 @@
 """Teach a computer a new sound from a few key presses.
 
 `Project` does the whole job on a folder of recordings. `Learner` and `simulate` run the same engine on any
-vectors, `embed` makes vectors from audio, `fetch` downloads an embedder ahead of time, and `load` opens an
-exported model.
+vectors, `embed` makes vectors from audio, `fetch` downloads an embedder ahead of time, `load` opens an
+exported model, and `report_events` reports on what it found.
 """
 
 from importlib import import_module
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from earmark.errors import EarmarkError
 
-__all__ = ["EarmarkError", "Learner", "Project", "embed", "fetch", "load", "simulate"]
+__all__ = ["EarmarkError", "Learner", "Project", "embed", "fetch", "load", "report_events", "simulate"]
 
 if TYPE_CHECKING:
     from earmark.embedders import fetch
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from earmark.project.indexing.embedding import embed
     from earmark.project.portable.model import load
     from earmark.project.project import Project
+    from earmark.project.report import report_events
 else:
     # Each name is imported on first use, so that `import earmark` is quick.
     _HOMES = {
@@ -27,6 +28,7 @@ else:
         "embed": "earmark.project.indexing.embedding",
         "fetch": "earmark.embedders",
         "load": "earmark.project.portable.model",
+        "report_events": "earmark.project.report",
         "simulate": "earmark.learning.simulation",
     }
 

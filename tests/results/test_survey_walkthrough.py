@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 import time
-from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -47,9 +46,9 @@ def test_the_survey_page_leads_from_a_folder_to_a_report(survey, run, tmp_path):
         if arguments[0] == "label":
             label(arguments, survey)
             continue
-        if "--precision" in arguments:
+        if "--by" in arguments:
             audit = earmark.Project.open("earmark-project").audit("whistle")
-            for clip in islice(audit, 100):
+            for clip in audit.next_clips(100):
                 audit.answer(clip, "whistle" in survey.truth(clip))
         offline = ["--embedder", "spectral", "--workers", "1"] if arguments[0] == "index" else []
         outcome = run(*arguments, *offline)
@@ -63,11 +62,14 @@ def test_the_survey_page_leads_from_a_folder_to_a_report(survey, run, tmp_path):
     assert column("report-tables/by-hour.csv", "hour") == ["0", "6", "12", "18"] * 3
     assert column("report-tables/quality.csv", "audit_of_this_model") == ["yes"]
     assert len(column("next-season.csv", "file")) == pytest.approx(4, abs=1)
+    assert float(column("report-tables/quality.csv", "estimated")[0]) == pytest.approx(12, abs=2)
+    assert column("history.csv", "y.1") == ["1"] * 3
 
 
-@pytest.mark.parametrize("page", ["audit.md", "results.md"])
+@pytest.mark.parametrize("page", ["audit.md", "report.md", "results.md", "survey.md"])
 def test_the_reference_pages_run(page, taught, survey, run, capsys):
     for code in shown(page, "python"):
         exec(code, {"project": taught, "listen": lambda clip: "whistle" in survey.truth(clip)})
         assert capsys.readouterr().out
-    assert {run(*arguments).status for arguments in commands(page)} == {0}
+    if page != "survey.md":
+        assert {run(*arguments).status for arguments in commands(page)} == {0}
