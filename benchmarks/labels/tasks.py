@@ -1,85 +1,76 @@
-"""Every task, with its rivals and its runs, and the cache of their results."""
+"""Every task, with its budgets, its rivals, and the cases that settings are chosen and reported on."""
 
-import ast
-import hashlib
-import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cache, partial
-from pathlib import Path
+from functools import partial
 
-import earmark.learning
-from benchmarks import data
-from benchmarks.labels import runs
-from benchmarks.labels.sounds import STORED
+from benchmarks.labels import imports, runs, sounds
+from benchmarks.labels.runs import Curve, Run
 
-Run = tuple[int, int]  # a fold or a class, and a seed
+RANDOM = "random:classifier=logistic"
+RIVALS = (RANDOM, "margin", "maxherding")
+BIRDNET_RIVAL = "margin@birdnet"  # a method, and the embedder that it gets in place of the task's
 
-CLIP_RIVALS = ("random:classifier=logistic", "mal", "margin", "maxherding", "dal")
-MANY_RIVALS = ("random:classifier=logistic", "margin", "maxherding")
-ONE_RIVALS = (*MANY_RIVALS, "ac")
-FOREST_RIVALS = ("lc", "ssal")
-
-FOLDS = [(fold, fold) for fold in range(1, 6)]
-HELD_OUT_FOLDS = FOLDS[2:]
-CITY_FOLDS = [(1 + seed % 2, seed) for seed in range(4)]
-SEEDS = [(0, seed) for seed in range(20)]
-EVERY_CLASS = [(column, seed) for seed in range(3) for column in range(10)]
-CLASSES_ONCE = [(column, column % 3) for column in range(10)]
+Cases = Callable[[bool], Iterable[int]]  # given whether they are for tuning
 
 
 @dataclass(frozen=True)
 class Task:
-    run: Callable[..., runs.Curve]
+    """Each case is run with each of `seeds` seeds."""
+
+    play: Callable[[Run], Curve]
     budgets: tuple[int, ...]
-    runs: list[Run]
+    cases: Cases
+    seeds: int
     rivals: tuple[str, ...] = ()
+    embedder: str = "mn04"
+    errors: float = 0.0
+
+    def runs(self, method: str, *, tuning: bool) -> list[Run]:
+        method, _, embedder = method.partition("@")
+        return [
+            Run(method, self.budgets, case, seed, tuning, embedder or self.embedder, self.errors)
+            for seed in range(self.seeds)
+            for case in self.cases(tuning)
+        ]
 
 
+def split(for_tuning: Iterable[int], held_out: Iterable[int]) -> Cases:
+    """Fixed cases."""
+    return lambda tuning: for_tuning if tuning else held_out
+
+
+def common_birds(tuning: bool) -> list[int]:
+    """The bird classes that are heard often enough to be learned alone."""
+    return sounds.bird_classes(tuning=tuning, common=True)
+
+
+ONCE, SOUNDS, PUMPS = split([0], [0]), split(range(10), range(10)), split([0], [1, 2])
+FEW = (10, 25, 50, 100)
 esc50, city = partial(runs.clips, name="esc50"), partial(runs.clips, name="urbansound8k")
-FEW = (10, 25, 50, 75, 100)
+
 TASKS = {
-    "one-class": Task(runs.one_class, FEW, EVERY_CLASS, ONE_RIVALS),
-    "esc50": Task(esc50, (50, 75, 100, 150, 200), FOLDS, CLIP_RIVALS),
-    "urbansound8k": Task(city, (10, 20, 30, 50, 75, 100), CITY_FOLDS, CLIP_RIVALS),
-    "all-classes": Task(runs.all_classes, (50, 100, 150, 200), SEEDS, MANY_RIVALS),
-    "project": Task(runs.project, FEW, EVERY_CLASS),
-    "project-unnamed": Task(partial(runs.project, named=False), FEW, CLASSES_ONCE),
-    "page": Task(partial(runs.project, page=True), FEW, EVERY_CLASS),
-    "cold-buzz": Task(partial(runs.project, named=False, cold=True), (60,), [(0, seed) for seed in range(5)]),
-    "thinned": Task(runs.thinned, (100,), CLASSES_ONCE[1:], ("margin",)),
-    "one-class-errors": Task(partial(runs.one_class, errors=0.1), (50, 100), EVERY_CLASS, ONE_RIVALS),
-    "esc50-errors": Task(partial(esc50, errors=0.1), (100,), HELD_OUT_FOLDS, CLIP_RIVALS),
-    "urbansound8k-errors": Task(partial(city, errors=0.1), (50,), CITY_FOLDS, CLIP_RIVALS),
-    "all-classes-errors": Task(partial(runs.all_classes, errors=0.1), (100,), SEEDS, MANY_RIVALS),
-    "one-class-forests": Task(runs.one_class, FEW, CLASSES_ONCE, FOREST_RIVALS),
+    "bird": Task(runs.one_bird, (5, 12, 25, 50), common_birds, 6, (BIRDNET_RIVAL, "margin")),
+    "bird-joined": Task(runs.one_bird, (5, 12, 25, 50), common_birds, 6, (BIRDNET_RIVAL,), "birdnet+mn04"),
+    "all-birds": Task(runs.all_birds, (50, 100, 200), ONCE, 6, RIVALS),
+    "all-birds-joined": Task(runs.all_birds, (50, 100, 200), ONCE, 4, RIVALS, "birdnet+mn04"),
+    "first-bird": Task(partial(runs.first_positive, birds=True), (200,), ONCE, 10, (RANDOM,)),
+    "first-sound": Task(partial(runs.first_positive, birds=False), (200,), ONCE, 5, (RANDOM,)),
+    "esc50": Task(esc50, (50, 100, 200), split([1, 2], [3, 4, 5]), 1, (*RIVALS, "mal", "dal")),
+    "urbansound8k": Task(city, (10, 20, 30, 50, 100), split([1], [2]), 4, (*RIVALS, "mal", "dal")),
+    "sound": Task(runs.one_class, FEW, SOUNDS, 3, (RANDOM, "margin", "ac")),
+    "sound-timed": Task(partial(runs.one_class, timed=True), FEW, SOUNDS, 3),
+    "sound-project": Task(runs.project, FEW, split([], range(10)), 1),
+    "all-sounds": Task(runs.all_classes, (50, 100, 200), ONCE, 4, RIVALS),
+    "rare-sound": Task(runs.thinned, (100,), split(range(1, 10), range(1, 10)), 1, ("margin",)),
+    "steady-answers": Task(imports.steady_answers, (25, 50, 100, 200), PUMPS, 2),
 }
-MAIN_TASKS = ("esc50", "urbansound8k", "one-class", "all-classes")
-for name in MAIN_TASKS:
-    TASKS[f"{name}-stored"] = replace(TASKS[name], run=partial(TASKS[name].run, embedder=STORED), rivals=())
-for embedder in ("whisper-tiny", "spectral"):
-    TASKS[f"one-class-{embedder}"] = Task(
-        partial(runs.one_class, embedder=embedder), (50,), CLASSES_ONCE, ONE_RIVALS
-    )
-    TASKS[f"esc50-{embedder}"] = Task(partial(esc50, embedder=embedder), (100,), HELD_OUT_FOLDS, CLIP_RIVALS)
-
-
-@cache
-def _default_version() -> str:
-    sources = sorted((Path(earmark.learning.__file__).parent / "default").glob("*.py"))
-    return hashlib.sha256(
-        b"".join(ast.dump(ast.parse(path.read_text())).encode() for path in sources)
-    ).hexdigest()[:8]
-
-
-def curves(name: str, method: str = "default", only: list[Run] | None = None) -> list[runs.Curve]:
-    """A curve for each run, kept on disk. The default's are run again whenever its source changes."""
-    task, found = TASKS[name], []
-    label = f"default-{_default_version()}" if method == "default" else method.replace(":", "-")
-    for run in only or task.runs:
-        path = data.CACHE / "labels" / name / f"{label}-{run[0]}-{run[1]}.json"
-        if not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(json.dumps(task.run(method, task.budgets, *run)))
-        found.append({int(n): scores for n, scores in json.loads(path.read_text()).items()})
-    return found
+for name in ("esc50", "urbansound8k"):
+    TASKS[f"{name}-no-parts"] = replace(TASKS[name], play=partial(TASKS[name].play, parts=False), rivals=())
+for name, n in (("bird", 50), ("esc50", 100), ("urbansound8k", 50), ("sound", 100), ("all-sounds", 100)):
+    TASKS[f"{name}-errors"] = replace(TASKS[name], budgets=(n,), errors=0.1, rivals=())
+for table in ("complete", "heard", "whole files"):
+    kind = table.split()[-1]
+    TASKS[f"steady-{kind}"] = Task(partial(imports.steady, table=table), (18,), PUMPS, 6)
+    TASKS[f"sounds-{kind}"] = Task(partial(imports.events, table=table, birds=False), (30, 120), ONCE, 2)
+    TASKS[f"birds-{kind}"] = Task(partial(imports.events, table=table, birds=True), (160,), ONCE, 4)

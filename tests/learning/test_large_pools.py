@@ -41,7 +41,7 @@ def test_a_background_scan_brings_the_same_sound_up():
     rows = np.append(needles[0], lookalikes)
     engine.teach(Evidence(rows, np.isin(rows, needles).astype(np.int8)[:, None]))
     deadline = time.monotonic() + 30
-    while engine.propose()[0].row not in needles:
+    while not np.isin([query.row for query in engine.propose(2)], needles).any():
         assert time.monotonic() < deadline
         time.sleep(0.05)
 

@@ -7,7 +7,7 @@ from scipy.special import entr
 from earmark import Learner
 from earmark.errors import UsageError
 from earmark.learning.engine import Engine
-from earmark.learning.method import Answers, Candidates, Task
+from earmark.learning.method import Candidates, LabelledVectors, Task
 from earmark.learning.methods import make_method, medoids
 from earmark.learning.methods.dropout import DenseLayer, draw_masks, hypotheses
 from earmark.learning.pool import ArrayPool
@@ -20,7 +20,7 @@ TWO_KINDS = (RNG.normal(0, 0.2, (42, 16)) + 2 * SIDES[:, None] - 1).astype(np.fl
 def fitted_dal(options, vectors=TWO_KINDS):
     method = make_method(f"dal:{options}", Task(2, exclusive=True))
     method.look(Candidates(ArrayPool(vectors), np.arange(len(vectors)), np.ones(len(vectors), bool)))
-    method.fit(Answers(vectors[:2], np.eye(2, dtype=np.int8), np.arange(2)))
+    method.fit(LabelledVectors(vectors[:2], np.eye(2, dtype=np.int8), np.arange(2)))
     return method
 
 

@@ -5,7 +5,7 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier
 
 from earmark import Learner
-from earmark.learning.method import Answers, Candidates, Task
+from earmark.learning.method import Candidates, LabelledVectors, Task
 from earmark.learning.methods import make_method
 from earmark.learning.methods.forest import Forest
 from earmark.learning.pool import ArrayPool
@@ -65,7 +65,9 @@ def test_least_confidence_picks_what_scikit_activeml_picks(n_classes):
     for _ in range(8):
         rows = np.flatnonzero(~np.isnan(told))
         method.fit(
-            Answers(vectors[rows], np.eye(len(outcomes), dtype=np.int8)[truth[rows], -n_classes:], rows)
+            LabelledVectors(
+                vectors[rows], np.eye(len(outcomes), dtype=np.int8)[truth[rows], -n_classes:], rows
+            )
         )
         (ours,) = method.choose(np.isnan(told), 1, None)
         forest = wrap(

@@ -18,7 +18,7 @@ from earmark.experiments.wang_protocol import (
     SENSORS,
     Clips,
     Outcome,
-    Session,
+    WangRun,
     folds_by_sensor,
     labelled_set,
     reference,
@@ -90,7 +90,7 @@ def reproduce(
     starts = [(folds[at % FOLDS], int(rng.integers(2**31))) for at in range(max(runs.values()))]
     mapped = np.sort(rng.permutation(len(pool.rows))[: protocol.map_size])
     watch = mapped, sorted({1, min(20, protocol.rounds), protocol.rounds})
-    session = partial(Session, datasets[0].source, pool)
+    session = partial(WangRun, datasets[0].source, pool)
     jobs: list[Callable[[], Any]] = [
         partial(wang_map.lay_out, datasets[0].source, pool.rows[mapped], protocol.seed)
     ]

@@ -71,7 +71,7 @@ class Record(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Session:
+class WangRun:
     """An annotator's rounds with one method, from one positive and one negative of a training fold."""
 
     source: Source

@@ -46,7 +46,10 @@ def promising_rows(pool: Pool, classifier: Classifier, classes: Rows, n: int) ->
 
 
 def gather(pool: Pool, sample: Rows, others: Rows) -> Candidates:
+    """The candidates. Dead rows do not show what the pool's sounds are like, unless there are no others."""
     rows = np.union1d(sample, others)
+    if (alive := ~pool.is_dead(sample)).any():
+        sample = sample[alive]
     return Candidates(pool, rows, np.isin(rows, sample))
 
 

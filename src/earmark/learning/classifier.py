@@ -22,7 +22,7 @@ class Classifier(ABC):
 
     @abstractmethod
     def predict_proba(self, vectors: Floats, places: Places | None = None) -> Floats:
-        """Rows by classes. With `places`, the rows are whole recordings in time order."""
+        """Rows by classes."""
 
     def scan(self, pool: Pool, start: int, stop: int) -> Floats:
         """The probabilities of a range of the pool's rows."""
@@ -56,5 +56,5 @@ class Classifier(ABC):
         return None
 
     def to_onnx(self) -> "ModelProto":
-        """A graph from the "vectors" of one recording's consecutive windows to their "probabilities"."""
+        """A graph from the "vectors" of windows to their "probabilities"."""
         raise EarmarkError("Only the default method's classifier can be exported. Use --method default.")

@@ -9,7 +9,7 @@ from earmark.errors import EarmarkError
 from earmark.learning.candidates import highest, shared_start
 from earmark.learning.classifier import Classifier
 from earmark.learning.evidence import YES, Evidence, no_rows, representative
-from earmark.learning.method import Answers, Query, Scorer, Task
+from earmark.learning.method import LabelledVectors, Query, Scorer, Task
 from earmark.learning.methods import make_method
 from earmark.learning.pool import Flags, Floats, Pool, Rows
 from earmark.learning.scout import Scout
@@ -40,8 +40,9 @@ class Engine:
         self._scout = Scout(pool, make_method(method, self._task), background=background)
         self._evidence = Evidence.empty(n_classes)
         self._hints: dict[int, Scorer] = {}
-        self._answers: Answers | None = None
+        self._answers: LabelledVectors | None = None
         self._classifier: Classifier | None = None
+        self._prepared = False
         self._taken = no_rows(), np.empty((0, pool.width), np.float32)
 
     @property
@@ -57,28 +58,44 @@ class Engine:
             self._scout.restart(make_method(self._method_name, task))
             self._task = task
         self._evidence = evidence
-        self._answers = self._classifier = None
+        self._answers = None
+        self._forget_fit()
 
     def hint(self, class_index: int, scorer: Scorer) -> None:
         """Give a class a head start: `scorer` rates vectors, higher where the class is likelier."""
         self._hints = {**self._hints, class_index: scorer}
-        self._answers = self._classifier = None
+        self._answers = None
+        self._forget_fit()
 
     def classifier(self) -> Classifier:
+        """The classifier of all that is known."""
         if not len(self.pool):
             raise EarmarkError("There are no windows to learn from yet. Index some recordings first.")
-        if self._scout.keep_up() or self._classifier is None:
-            self._classifier = self._scout.method.fit(self._known())
-        return self._classifier
+        if self._scout.keep_up():
+            self._forget_fit()
+        return self._fitted()
 
     def propose(self, n: int = 1, *, held: Iterable[int] = (), focus: int | None = None) -> list[Query]:
-        """The `n` rows most worth asking about, less the `held` ones; fewer if the pool runs out."""
+        """The `n` rows most worth asking about, less the `held` ones; fewer if the pool runs out.
+
+        An answered row is offered again for a `focus` that it was never asked about. With no focus, such
+        rows are offered once no unanswered one is left.
+        """
         if not len(self.pool):
             return []
-        barred = np.concatenate([self._evidence.rows, np.fromiter(held, np.int64)])
-        classifier = self.classifier()
-        if self._scout.refresh(classifier, self._known(), barred, n, focus):
-            self._classifier = self._scout.method.fit(self._known())
+        held_rows = np.fromiter(held, np.int64)
+        if focus is None and (queries := self._propose(n, np.append(self._evidence.rows, held_rows), None)):
+            return queries
+        return self._propose(n, np.append(self._evidence.finished_rows(focus), held_rows), focus)
+
+    def _propose(self, n: int, barred: Rows, focus: int | None) -> list[Query]:
+        if self._scout.keep_up():
+            self._forget_fit()
+        if self._scout.refresh(self._fitted, self._known(), barred, n, focus):
+            self._forget_fit()
+        if not self._prepared:
+            self._classifier = self._scout.method.prepare(self._known())
+            self._prepared = True
         free = self._scout.free(barred)
         n = min(n, int(free.sum()))
         return self._scout.method.choose(free, n, focus) if n else []
@@ -91,10 +108,20 @@ class Engine:
         doubts, rows = self._scout.method.doubts(), self._known().rows
         if doubts is None:
             return no_rows()
-        doubtful = np.flatnonzero((doubts > 0.5) & (rows >= 0))
+        doubtful = np.flatnonzero((doubts > 0) & (rows >= 0))
         return rows[doubtful[highest(doubts[doubtful], n)]]
 
-    def _known(self) -> Answers:
+    def _forget_fit(self) -> None:
+        self._classifier = None
+        self._prepared = False
+
+    def _fitted(self) -> Classifier:
+        if self._classifier is None:
+            self._classifier = self._scout.method.fit(self._known())
+            self._prepared = True
+        return self._classifier
+
+    def _known(self) -> LabelledVectors:
         if self._answers is None:
             evidence = self._evidence
             rows, labels = evidence.rows.astype(np.int64), evidence.labels
@@ -109,7 +136,7 @@ class Engine:
                 rows = np.concatenate([np.full(len(evidence.outside_labels), -1), rows])
             if self._task.exclusive:
                 labels = np.where((labels == YES).any(axis=1, keepdims=True), labels == YES, labels)
-            self._answers = Answers(vectors, labels.astype(np.int8), rows, evidence.bags, self._hints)
+            self._answers = LabelledVectors(vectors, labels.astype(np.int8), rows, evidence.bags, self._hints)
         return self._answers
 
     def _take(self, rows: Rows) -> Floats:

@@ -18,6 +18,8 @@ class Learner:
 
     With `exclusive`, each row holds exactly one class; otherwise any number, none included. `validation`
     is vectors with their labels (lists of names, or booleans of rows by classes), for methods that need it.
+    `parts` is the widths of a vector's runs of numbers of one kind, such as a network's layers, which the
+    answers then weigh.
 
     >>> learner = Learner([[0.0, 1.0], [0.1, 0.9], [1.0, 0.0], [0.9, 0.1]], ["dog", "cat"], exclusive=True)
     >>> learner.tell(0, ["dog"])
@@ -34,6 +36,8 @@ class Learner:
         method: str = "default",
         seed: int = 0,
         validation: tuple[ArrayLike, Any] | None = None,
+        *,
+        parts: Iterable[int] | None = None,
     ) -> None:
         self.classes = _as_list(classes)
         if not self.classes or len(set(self.classes)) < len(self.classes):
@@ -41,7 +45,8 @@ class Learner:
         if not isinstance(seed, int | np.integer) or seed < 0:
             raise UsageError(f"seed must be a whole number from 0 up, not {seed!r}.")
         self.exclusive = exclusive
-        self._pool = ArrayPool(as_vectors(vectors, "vectors"))
+        table = as_vectors(vectors, "vectors")
+        self._pool = ArrayPool(table, parts=None if parts is None else _as_parts(parts, table.shape[1]))
         if not len(self._pool):
             raise UsageError("vectors has no rows, so there is nothing to ask about.")
         self._told: dict[int, Flags] = {}
@@ -127,6 +132,13 @@ def as_vectors(vectors: ArrayLike, name: str, width: int | None = None) -> Float
         row = np.isfinite(table).all(axis=1).argmin()
         raise UsageError(f"Row {row} of {name} holds NaN or infinity. Remove or mend it.")
     return table
+
+
+def _as_parts(parts: Iterable[int], width: int) -> tuple[int, ...]:
+    widths = tuple(_as_list(parts))
+    if not all(isinstance(each, int | np.integer) and each > 0 for each in widths) or sum(widths) != width:
+        raise UsageError(f"parts must be whole numbers above 0 that sum to {width}, not {list(widths)}.")
+    return widths
 
 
 def _as_list(names: Any) -> Sequence[Any]:

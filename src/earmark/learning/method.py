@@ -48,6 +48,11 @@ class Candidates:
     def vectors(self) -> Floats:
         return self.pool.take(self.rows)
 
+    @cached_property
+    def alive(self) -> Flags:
+        """Those that hold more than silence or a flat line."""
+        return ~self.pool.is_dead(self.rows)
+
     def positions(self, rows: Rows) -> Rows:
         """Where each pool row stands among the candidates, or -1."""
         found = np.searchsorted(self.rows, rows).clip(max=len(self.rows) - 1)
@@ -55,7 +60,7 @@ class Candidates:
 
 
 @dataclass(frozen=True)
-class Answers:
+class LabelledVectors:
     """The evidence with its vectors: outside examples first (their row is -1), then answers in order.
 
     `labels` has YES, NO and UNKNOWN. There may be no answers, or none of a class, and classes may have
@@ -71,7 +76,7 @@ class Answers:
 
 
 class Method(ABC):
-    """The engine calls `look` whenever the candidates change, then `fit`, and only then `choose`.
+    """The engine calls `look` whenever the candidates change, then `fit` or `prepare`, and then `choose`.
 
     A method that cannot serve its task raises `UsageError` when it is made.
     """
@@ -90,8 +95,12 @@ class Method(ABC):
         """
 
     @abstractmethod
-    def fit(self, answers: Answers) -> Classifier:
+    def fit(self, answers: LabelledVectors) -> Classifier:
         """Learn from all the answers so far."""
+
+    def prepare(self, answers: LabelledVectors) -> Classifier | None:
+        """Do as much of `fit` as `choose` needs. Gives the classifier, if that has been made on the way."""
+        return self.fit(answers)
 
     @abstractmethod
     def choose(self, free: Flags, n: int, focus: int | None) -> list[Query]:
@@ -101,5 +110,5 @@ class Method(ABC):
         """
 
     def doubts(self) -> Floats | None:
-        """For each answer of the last fit, the chance that it is wrong, if the method can tell."""
+        """For each answer of the last fit, the chance that it is wrong: 0 if there is no sign of that."""
         return None

@@ -33,6 +33,14 @@ class Pool(Protocol):
     @property
     def width(self) -> int: ...
 
+    @property
+    def parts(self) -> tuple[int, ...] | None:
+        """The widths of a vector's runs of numbers of one kind, such as a network's layers, if known."""
+
+    @property
+    def origin(self) -> "Pool":
+        """The pool that this one shares its rows with: itself, unless it is a frozen copy."""
+
     def __len__(self) -> int: ...
 
     def take(self, rows: Rows) -> Floats:
@@ -44,14 +52,24 @@ class Pool(Protocol):
     def places(self, rows: Rows) -> Places | None:
         """Where these rows come from, if that is known."""
 
+    def is_dead(self, rows: Rows) -> Flags:
+        """Which of these rows hold only silence or a flat line. Nobody is asked about them."""
+
 
 class ArrayPool:
     """A pool over an array in memory."""
 
-    def __init__(self, vectors: Floats, places: Places | None = None) -> None:
+    def __init__(
+        self, vectors: Floats, places: Places | None = None, parts: tuple[int, ...] | None = None
+    ) -> None:
         self.vectors = np.asarray(vectors, dtype=np.float32)
         self.width: int = self.vectors.shape[1]
+        self.parts = parts
         self._places = places
+
+    @property
+    def origin(self) -> "ArrayPool":
+        return self
 
     def __len__(self) -> int:
         return len(self.vectors)
@@ -64,6 +82,9 @@ class ArrayPool:
 
     def places(self, rows: Rows) -> Places | None:
         return None if self._places is None else self._places.at(rows)
+
+    def is_dead(self, rows: Rows) -> Flags:
+        return np.zeros(len(rows), bool)
 
 
 def blocks(start: int, stop: int, size: int = BLOCK_ROWS) -> Iterator[tuple[int, int]]:

@@ -1,6 +1,7 @@
 """Keeps a method's candidates current as the pool grows and the classifier learns."""
 
 import sys
+from collections.abc import Callable
 from concurrent.futures import Future
 from copy import copy
 from threading import Thread
@@ -11,7 +12,7 @@ import numpy as np
 from earmark.learning.candidates import SAMPLED_SHARE, gather, promising_rows, sample_rows
 from earmark.learning.classifier import Classifier
 from earmark.learning.evidence import YES, no_rows
-from earmark.learning.method import Answers, Candidates, Method
+from earmark.learning.method import Candidates, LabelledVectors, Method
 from earmark.learning.pool import Flags, Pool, Rows
 
 RESAMPLE_S = 15.0  # in the background, a growing pool is sampled again this often, or when it has doubled
@@ -42,7 +43,8 @@ class Scout:
         return len(self.pool) > self.method.max_rows
 
     def free(self, barred: Rows) -> Flags:
-        return ~np.isin(self._candidates.rows, barred)
+        """The candidates that may be asked about."""
+        return ~np.isin(self._candidates.rows, barred) & self._candidates.alive
 
     def keep_up(self) -> bool:
         """Take in a finished scan or a grown pool, and say whether the method must be fitted again."""
@@ -58,11 +60,18 @@ class Scout:
         return self._renew(self._resample(), wait=not len(self._candidates.rows))
 
     def refresh(
-        self, classifier: Classifier, answers: Answers, barred: Rows, n: int, focus: int | None
+        self,
+        classifier: Callable[[], Classifier],
+        answers: LabelledVectors,
+        barred: Rows,
+        n: int,
+        focus: int | None,
     ) -> bool:
         """Scan the pool if that is due, or top up the candidates if fewer than `n` are free."""
         if self.free(barred).sum() < n:
-            spare = np.setdiff1d(sample_rows(len(self.pool), len(barred) + n, self._scans), barred)
+            drawn = sample_rows(len(self.pool), len(barred) + n + self.method.max_rows, self._scans)
+            spare = np.setdiff1d(drawn[~self.pool.is_dead(drawn)], barred)
+            spare = np.random.default_rng(self._scans).permutation(spare)[: len(barred) + n]
             if np.isin(spare, self._candidates.rows).all():
                 return False
             self._job = None
@@ -75,7 +84,7 @@ class Scout:
         classes = self._classes_to_scan(positives, focus)
         self._scans += 1
         self._answers_at_scan, self._positives_at_scan = len(answers.rows), positives
-        return self._renew(self._candidates.rows[self._candidates.sampled], scan=(classifier, classes))
+        return self._renew(self._candidates.rows[self._candidates.sampled], scan=(classifier(), classes))
 
     def _due(self, n_answers: int, positives: Rows) -> bool:
         period = ANSWERS_PER_BACKGROUND_SCAN if self.background else ANSWERS_PER_SCAN

@@ -3,11 +3,9 @@
 import numpy as np
 
 from earmark.learning.candidates import highest, highest_rows, sample_rows
-from earmark.learning.default import emphasis
-from earmark.learning.default.bands import FITTED_ROWS, Bands
-from earmark.learning.default.space import Sounds, Space, unit
 from earmark.learning.method import Scorer
 from earmark.learning.pool import Floats, Pool, Rows, blocks
+from earmark.learning.whitening import FITTED_ROWS, Whitening, unit
 
 SCREENED = 2000  # rows that the pass hands on to be rated exactly
 SCREENED_EACH = 20  # and this many more for each row wanted
@@ -20,12 +18,8 @@ class Search:
         self.pool, self.size = pool, len(pool)
         self._sample = sample_rows(self.size, FITTED_ROWS, 0)
         vectors = pool.take(self._sample)
-        bands = Bands.fit(vectors)
-        sounds = Sounds.alone(bands.project(vectors - bands.centre))
-        self._space = Space.fit(
-            bands, sounds, emphasis.first_guess(bands, sounds, exclusive=False), exclusive=False
-        )
-        self._points = self._space.place(sounds)
+        self._whitening = Whitening.fit(vectors, pool.parts)
+        self._points = self._whitening.transform(vectors)
 
     def nearest(self, vector: Floats, n: int) -> tuple[Rows, Floats]:
         """The `n` rows most like `vector`, best first, and their cosines to it."""
@@ -39,7 +33,7 @@ class Search:
         return self._best((ratings - ratings.mean()) @ self._points / variances, scorer, n)
 
     def _best(self, direction: Floats, scorer: Scorer, n: int) -> tuple[Rows, Floats]:
-        weights = self._space.pull_back(direction[:, None])
+        weights = self._whitening.pull_back(direction[:, None])
         stream = (
             (first, self.pool.dot(first, last, weights)) for first, last in blocks(0, len(self.pool), 262_144)
         )
@@ -52,5 +46,4 @@ class Search:
         return np.concatenate([scorer(self.pool.take(rows[a:b])) for a, b in blocks(0, len(rows), 256)])
 
     def _directions(self, vectors: Floats) -> Floats:
-        bands = self._space.bands
-        return unit(self._space.place(Sounds.alone(bands.project(vectors - bands.centre))))
+        return unit(self._whitening.transform(vectors))

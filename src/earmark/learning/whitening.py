@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from earmark.learning.default import emphasis
-from earmark.learning.default.bands import FITTED_ROWS, Bands
-from earmark.learning.default.space import Sounds, Space, lengths, unit
+from earmark.learning.default.parts import FITTED_ROWS, PartPCA, second_moments
+from earmark.learning.default.space import FeatureSpace, lengths, unit
+from earmark.learning.default.weighting import prior_part_weights
 from earmark.learning.pool import Floats
 
 __all__ = ["FITTED_ROWS", "Whitening", "lengths", "unit"]
@@ -12,23 +12,21 @@ __all__ = ["FITTED_ROWS", "Whitening", "lengths", "unit"]
 
 @dataclass(frozen=True, eq=False)
 class Whitening:
-    """A linear map to at most 512 coordinates, uncorrelated on the sample, with a mean square length of 1."""
+    """A linear map to a few hundred coordinates, uncorrelated on a sample, with a mean square length of 1."""
 
-    space: Space
+    space: FeatureSpace
 
     @classmethod
     def fit(cls, sample: Floats, parts: tuple[int, ...] | None = None) -> "Whitening":
         """Fit to a sample of up to `FITTED_ROWS` vectors, whose parts have these widths if that is known."""
-        bands = Bands.fit(sample)
-        sounds = Sounds.alone(bands.project(sample - bands.centre))
-        return cls(
-            Space.fit(bands, sounds, emphasis.first_guess(bands, sounds, exclusive=False), exclusive=False)
-        )
+        pca = PartPCA.fit(sample, parts)
+        components = pca.transform(sample)
+        weights = prior_part_weights(pca, components, exclusive=False)
+        return cls(FeatureSpace.fit(pca, second_moments(components), weights, exclusive=False))
 
     def transform(self, vectors: Floats) -> Floats:
         """The coordinates of these vectors."""
-        bands = self.space.bands
-        return self.space.place(Sounds.alone(bands.project(vectors - bands.centre)))
+        return self.space.transform(self.space.pca.transform(vectors))
 
     def pull_back(self, weights: Floats) -> Floats:
         """From weights on coordinates to weights on vectors that give the same scores, less a constant."""

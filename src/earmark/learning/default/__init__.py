@@ -1,1 +1,1 @@
-"""The default method."""
+"""The default method. `method.py` puts it together, and docs/learning.md explains it."""

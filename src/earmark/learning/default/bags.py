@@ -1,55 +1,93 @@
-"""Labels that say only that a class is somewhere in a run of windows."""
+"""Labels of stretches longer than a window, which say only that a class is in some of its windows.
+
+This is multiple-instance learning, and such a stretch is a bag. As in mi-SVM (Andrews et al. 2002), two
+steps alternate: find each class's direction from the windows believed to hold it, and believe the windows
+of each bag that score at least `SHARE_OF_BEST` of its best one. A bag is scored against the class's other
+examples, never its own. So a brief call picks out a window or two, and a steady sound takes them all: no
+one has to say whether a label means "somewhere" or "throughout".
+"""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 
-from earmark.learning.default.calibration import softmax
-from earmark.learning.default.chart import Points
-from earmark.learning.default.space import lengths, unit
-from earmark.learning.evidence import NO, UNKNOWN, YES, Labels
-from earmark.learning.pool import Rows
+from earmark.learning.default.points import Points
+from earmark.learning.evidence import UNKNOWN, YES, Labels, no_rows
+from earmark.learning.pool import Flags, Floats, Rows
 
 MOST_BAGS = 1024
-MOST_ROWS = 16_384
+MOST_ROWS = 16_384  # in all the bags
+MOST_ROWS_IN_A_BAG = 4096
+MOST_WITNESSES = 2048
+SHARE_OF_BEST = 0.6
+ROUNDS = 5
 
 
-def bounded(bags: Sequence[tuple[int, Rows]]) -> list[tuple[int, Rows]]:
-    """As many bags as fit in memory: the shortest of each class first, since those say most."""
-    turns: dict[int, int] = {}
-    ranked = []
-    for index, rows in sorted(bags, key=lambda bag: len(bag[1])):
-        turns[index] = turns.get(index, 0) + 1
-        ranked.append((turns[index], index, rows[:: -(-len(rows) // (MOST_ROWS // 4))]))
-    ranked = sorted(ranked, key=lambda bag: bag[0])[:MOST_BAGS]
-    fitting = np.cumsum([len(rows) for *_, rows in ranked]) <= MOST_ROWS
-    return [(index, rows) for (_, index, rows), fits in zip(ranked, fitting, strict=True) if fits]
+class Bags(NamedTuple):
+    """Bag `b` says that class `classes[b]` is in some of `rows[edges[b] : edges[b + 1]]`."""
+
+    classes: Rows
+    edges: Rows
+    rows: Rows
+
+    @classmethod
+    def bounded(cls, bags: Sequence[tuple[int, Rows]]) -> "Bags":
+        """As many of the bags as fit in memory. Classes take turns, shortest bags first: those say most."""
+        turns: dict[int, int] = {}
+        ranked = []
+        for index, rows in sorted(bags, key=lambda bag: len(bag[1])):
+            turns[index] = turns.get(index, 0) + 1
+            ranked.append((turns[index], index, rows[:: ceil(len(rows) / MOST_ROWS_IN_A_BAG)]))
+        ranked = sorted(ranked, key=lambda bag: bag[0])[:MOST_BAGS]
+        edges = np.cumsum([0, *(len(rows) for *_, rows in ranked)])
+        edges = edges[edges <= MOST_ROWS]
+        kept = ranked[: len(edges) - 1]
+        classes = np.array([index for _, index, _ in kept], np.int64)
+        return cls(classes, edges, np.concatenate([no_rows(), *(rows for *_, rows in kept)]))
+
+    @property
+    def bag_of_row(self) -> Rows:
+        """The bag that each of `rows` is in."""
+        return np.repeat(np.arange(len(self.classes)), np.diff(self.edges))
 
 
-def witnesses(
-    bags: Sequence[tuple[int, Rows]], inside: Points, answered: Points, labels: Labels, *, exclusive: bool
-) -> tuple[Points, Labels]:
-    """A positive example for each bag: a blend of its windows most like the class's other examples.
+def witnesses(bags: Bags, inside: Points, known_sums: Floats) -> Flags:
+    """Which of the bags' rows hold their bag's class.
 
-    `inside` holds the bags' windows, one bag after another.
+    `inside` has the points of `bags.rows`. `known_sums` is classes by coordinates: the sum of the directions
+    of each class's positives outside the bags.
     """
-    classes = np.array([index for index, _ in bags])
-    members = np.eye(labels.shape[1], dtype=np.float32)[classes]
-    edges = np.cumsum([0, *(len(rows) for _, rows in bags)])
-    parts = [inside.at(slice(*pair)) for pair in pairwise(edges)]
-    told = (labels == YES).T.astype(np.float32) @ answered.direction
-    attention = [part.length / part.length.sum() for part in parts]
-    for _ in range(4):
-        blends = np.stack([share @ part.direction for share, part in zip(attention, parts, strict=True)])
-        others = (told + members.T @ blends)[classes] - blends
-        for bag, (part, direction) in enumerate(zip(parts, others, strict=True)):
-            scores = part.direction @ direction * part.length
-            if scores.std() > 1e-6:
-                attention[bag] = softmax(3 * scores[None] / scores.std())[0]
-    points = np.stack(
-        [share * part.length @ part.direction for share, part in zip(attention, parts, strict=True)]
-    )
-    sketches = np.stack([share @ part.sketch for share, part in zip(attention, parts, strict=True)])
-    found = np.where(members, YES, NO if exclusive else UNKNOWN).astype(np.int8)
-    return Points(unit(points), lengths(points), unit(sketches)), found
+    bag, starts = bags.bag_of_row, bags.edges[:-1]
+    members = np.eye(len(known_sums), dtype=np.float32)[bags.classes]
+    spans = [slice(start, stop) for start, stop in zip(starts, bags.edges[1:], strict=True)]
+    belief = np.square(np.square(inside.length))  # at first, the windows that stand out from the pool
+    for _ in range(ROUNDS):
+        belief /= np.add.reduceat(belief, starts)[bag]
+        means = np.stack([belief[span] @ inside.direction[span] for span in spans])
+        others = (known_sums + members.T @ means)[bags.classes] - means
+        alone = np.abs(others).max(axis=1) < 1e-6
+        others[alone] = means[alone]
+        scores = np.concatenate([inside.direction[span] @ others[at] for at, span in enumerate(spans)])
+        scores *= inside.length
+        best = np.maximum.reduceat(scores, starts)[bag]
+        relative = 1 - (best - scores) / (np.abs(best) + 1e-9)
+        belief = np.maximum(relative, 0) ** 4
+    held: Flags = relative >= SHARE_OF_BEST
+    return held
+
+
+def witness_labels(bags: Bags, held: Flags, n_classes: int) -> tuple[Rows, Labels]:
+    """Positions in `bags.rows` of the windows to learn from, each window once, and their labels.
+
+    `held` is what `witnesses` gave. Long bags are thinned, so that each has about the same say.
+    """
+    bag = bags.bag_of_row
+    quota = max(1, MOST_WITNESSES // len(bags.classes))
+    by_bag = np.split(np.flatnonzero(held), np.cumsum(np.bincount(bag[held]))[:-1])
+    chosen = np.concatenate([positions[:: ceil(len(positions) / quota)] for positions in by_bag])
+    _, first, window = np.unique(bags.rows[chosen], return_index=True, return_inverse=True)
+    labels = np.full((len(first), n_classes), UNKNOWN, np.int8)
+    labels[window, bags.classes[bag[chosen]]] = YES
+    return chosen[first], labels

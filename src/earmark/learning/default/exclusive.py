@@ -1,73 +1,99 @@
-"""One class a window: the answers label the pool, and a linear discriminant learns from all of it."""
+"""One class a window, by self-training: the answers label the pool, and the model learns from all of it.
+
+A ridge regression on the answers' sketches (the teacher) guesses the class of each sampled window. A ridge
+regression on directions (the student) learns from the answers and those guesses, then guesses again.
+"""
 
 import numpy as np
 
-from earmark.learning.default.calibration import sharpness, slip_chance, softmax
-from earmark.learning.default.chart import Points
-from earmark.learning.default.lesson import Fit, Lesson
-from earmark.learning.default.ridge import Ridge
+from earmark.learning.default.calibration import inverse_temperature, slip_chance, softmax
+from earmark.learning.default.points import Points
+from earmark.learning.default.ridge import PrimalRidge, Ridge, left_out, ridge_on
+from earmark.learning.default.training import Fit, TrainingSet
 from earmark.learning.evidence import YES
 from earmark.learning.pool import Floats
 
 TEACHER_PENALTY, STUDENT_PENALTY = 0.1, 0.06
 POOL_ROWS = 3072
-GUESS_WEIGHT = 0.3  # of a guessed label, against an answer
-ALL_GUESSES = 450.0  # the most that they weigh together
-GUESS_SHARPNESS = 16.0
-MANY_ANSWERS = 256  # past this the guesses matter less, and get less time
+GUESS_WEIGHT, ALL_GUESSES = 0.3, 450.0  # in answers: what one guess weighs, and the most that all do
+GUESS_INVERSE_TEMPERATURE = 16.0
+ROUNDS = 3
+MANY_ANSWERS = 256  # past this the guesses matter less, and get one round on half the rows
 UNSEEN_LOGIT = -30.0
 CALIBRATED_ROWS = 512
+BALANCE = 0.3  # a class's examples count for its size to the minus this power
 
 
-class Exclusive:
-    """A teacher fitted to the answers' sketches guesses the sample's labels, and a student refines them."""
+class ExclusiveModel:
+    """Fits classes with the help of a sample of the pool. It keeps its last ridges, to update them."""
 
     def __init__(self, sample: Points) -> None:
         self._sample = sample = sample.at(slice(POOL_ROWS))
-        self._guesses = min(GUESS_WEIGHT * len(sample.length), ALL_GUESSES)
-        scatter = sample.direction.T @ sample.direction * (self._guesses / len(sample.length))
-        self._teacher = Ridge.start(TEACHER_PENALTY * np.eye(sample.sketch.shape[1]))
-        self._student = Ridge.start(scatter + STUDENT_PENALTY * np.eye(len(scatter)))
+        self._guesses_weight = min(GUESS_WEIGHT * len(sample.length), ALL_GUESSES)
+        scatter = sample.direction.T @ sample.direction * (self._guesses_weight / len(sample.length))
+        self._student = PrimalRidge.of(scatter + STUDENT_PENALTY * np.eye(len(scatter)), sample.direction[:0])
+        self._teacher: Ridge | None = None
 
-    def fit(self, lesson: Lesson) -> Fit:
-        named = (lesson.labels == YES).any(axis=1)
-        answered = lesson.answered if named.all() else lesson.answered.at(np.flatnonzero(named))
-        targets = (lesson.labels[named] == YES).astype(np.float32)
+    def teacher_weights(self, training: TrainingSet) -> Floats:
+        """The teacher's weights on sketches, which are all that the questions need."""
+        points, targets = _named(training)
+        self._teacher = ridge_on(points.sketch, TEACHER_PENALTY, self._teacher)
         counts = targets.sum(axis=0)
-        unseen = np.where((counts > 0) | lesson.hints.length.astype(bool), 0, UNSEEN_LOGIT).astype(np.float32)
-        self._teacher = self._teacher.on(answered.sketch)
-        self._student = self._student.on(answered.direction)
-
-        moments = answered.sketch.T @ targets
-        left_out = self._teacher.left_out(answered.sketch @ self._teacher.solve(moments), targets) + unseen
-        fair = targets @ counts > 1  # nothing can vouch for a class's only example
-        honest = sharpness(left_out[fair][-CALIBRATED_ROWS:], targets[fair][-CALIBRATED_ROWS:], trust=0.1)
-        agreeing = (softmax(honest * left_out) * targets).sum(axis=1)
-        doubts = np.zeros(len(named), np.float32)
-        doubts[named] = slip_chance(agreeing, max(1, len(counts) - 1) ** 0.5) * fair
-
-        balance = np.maximum(counts, 1) ** -0.3
+        balance = np.maximum(counts, 1) ** -BALANCE
         balance *= (counts.sum() + 1) / (balance @ counts + 1)
-        teacher = self._teacher.solve(moments * balance + lesson.hints.sketch.T)
-        weights = self._study(teacher, answered.direction.T @ targets, unseen, len(targets) < MANY_ANSWERS)
+        return self._teacher.solve(points.sketch.T @ targets * balance + training.hints.sketch.T)
+
+    def fit(self, training: TrainingSet) -> Fit:
+        """Fit to the examples that name a class."""
+        teacher = self.teacher_weights(training)
+        points, targets = _named(training)
+        intercepts = np.where(training.seen, 0, UNSEEN_LOGIT).astype(np.float32)
+        doubts = np.zeros(len(training.labels), np.float32)
+        factor, doubts[(training.labels == YES).any(axis=1)] = self._cross_validate(
+            points, targets, intercepts
+        )
+        self._student = self._student.on(points.direction)
+        weights = self._self_train(teacher, points, targets, intercepts)
 
         # The student has seen its own guesses, so it takes its confidence from the teacher.
         some = self._sample.at(slice(CALIBRATED_ROWS))
-        believed = softmax(honest * (some.sketch @ teacher) + unseen)
-        weights *= sharpness(some.scores(weights) + unseen, believed, trust=0.02)
-        return Fit(weights, unseen, np.full(len(counts), 0.5, np.float32), doubts, teacher)
+        believed = softmax(factor * (some.sketch @ teacher) + intercepts)
+        weights *= inverse_temperature(some.scores(weights) + intercepts, believed, precision=0.02)
+        return Fit(weights, intercepts, np.full(len(intercepts), 0.5, np.float32), doubts)
 
-    def _study(self, teacher: Floats, moments: Floats, unseen: Floats, thorough: bool) -> Floats:
-        """Self-training, in which small classes are favoured so that large ones do not swallow them."""
-        sample = self._sample if thorough else self._sample.at(slice(POOL_ROWS // 2))
+    def _cross_validate(self, points: Points, targets: Floats, intercepts: Floats) -> tuple[float, Floats]:
+        """From the teacher's leave-one-out scores: its inverse temperature, and the doubt of each example."""
+        assert self._teacher is not None
+        fitted = points.sketch @ self._teacher.solve(points.sketch.T @ targets)
+        held_out = left_out(fitted, targets, self._teacher.leverage[:, None]) + intercepts
+        testable = targets @ targets.sum(axis=0) > 1  # nothing can vouch for a class's only example
+        latest = np.flatnonzero(testable)[-CALIBRATED_ROWS:]
+        factor = inverse_temperature(held_out[latest], targets[latest], precision=0.1)
+        agreeing = (softmax(factor * held_out) * targets).sum(axis=1)
+        return factor, slip_chance(agreeing, max(1, targets.shape[1] - 1) ** 0.5) * (
+            testable & (agreeing < 0.5)
+        )
+
+    def _self_train(self, teacher: Floats, points: Points, targets: Floats, intercepts: Floats) -> Floats:
+        """The student's weights. Small classes are favoured, so that large ones do not swallow them."""
+        few_answers = len(targets) < MANY_ANSWERS
+        sample = self._sample if few_answers else self._sample.at(slice(POOL_ROWS // 2))
+        answered = points.direction.T @ targets
         scores = sample.sketch @ teacher
-        for rounds_left in reversed(range(3 if thorough else 1)):
-            guesses = softmax(GUESS_SHARPNESS * scores + unseen)
-            guessed = (guesses.T @ sample.direction).T * (self._guesses / len(guesses))
+        for rounds_left in reversed(range(ROUNDS if few_answers else 1)):
+            guesses = softmax(GUESS_INVERSE_TEMPERATURE * scores + intercepts)
+            guessed = (guesses.T @ sample.direction).T * (self._guesses_weight / len(guesses))
             balance = (guesses.sum(axis=0) + 3) ** -0.5
-            weights: Floats = (
-                self._student.solve(moments + guessed) * balance / (balance @ guesses.mean(axis=0))
-            )
+            balance /= balance @ guesses.mean(axis=0)
+            weights: Floats = self._student.solve(answered + guessed) * balance
             if rounds_left:
                 scores = sample.direction @ weights
         return weights
+
+
+def _named(training: TrainingSet) -> tuple[Points, Floats]:
+    """The examples that name a class, and their targets of 1 for it and 0 for the others."""
+    positive = training.labels == YES
+    named = positive.any(axis=1)
+    points = training.points if named.all() else training.points.at(np.flatnonzero(named))
+    return points, positive[named].astype(np.float32)

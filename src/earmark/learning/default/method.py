@@ -1,82 +1,97 @@
-"""The default method: see docs/learning.md."""
+"""The default method: a linear classifier, with questions by uncertainty herding. See docs/learning.md."""
 
 import numpy as np
 
 from earmark.learning.classifier import Classifier
-from earmark.learning.default import bags
-from earmark.learning.default.chart import Points
-from earmark.learning.default.lesson import Lesson
+from earmark.learning.default.exclusive import ExclusiveModel
 from earmark.learning.default.linear import Linear
-from earmark.learning.default.manners import Manners
-from earmark.learning.default.questions import Questions
-from earmark.learning.default.view import Sample, View
-from earmark.learning.method import Answers, Candidates, Method, Query, Task
+from earmark.learning.default.points import joined
+from earmark.learning.default.questions import ExclusiveQuestions, OverlappingQuestions, Questions
+from earmark.learning.default.sample import PoolSample, sample_of
+from earmark.learning.default.spacing import Spacing
+from earmark.learning.default.trainer import PartWeigher, WeightedSpace
+from earmark.learning.method import Candidates, LabelledVectors, Method, Query, Task
 from earmark.learning.pool import Flags, Floats
 
 PENDING = 256  # the most held or skipped candidates that count as heard
 
 
 class DefaultMethod(Method):
-    """Its classifier depends on the answers and the sample alone, not on the order of calls."""
+    """Its classifier depends on the answers and the pool's sample alone, not on the order of calls."""
 
     max_rows = max_answers = 8192
 
     def __init__(self, task: Task) -> None:
         super().__init__(task)
-        self._sample: Sample | None = None
-        self._view: View | None = None
-        self._answers: Answers | None = None
-        self._placed: Candidates | None = None
+        self._sample: PoolSample | None = None
+        self._weighted: WeightedSpace | None = None
+        self._answers: LabelledVectors | None = None
+        self._laid_out: tuple[Candidates, WeightedSpace] | None = None
 
     def look(self, candidates: Candidates) -> None:
-        rows = candidates.rows[candidates.sampled]
-        if self._sample is None or not np.array_equal(np.sort(self._sample.rows), rows):
-            self._sample, self._view = Sample.read(candidates.pool, rows, self.task), None
+        sample = sample_of(candidates.pool, candidates.rows[candidates.sampled], self.task)
+        if sample is not self._sample:
+            self._sample = sample
+            self._weigher = PartWeigher(candidates.pool, sample)
+            self._weighted = None
         self._candidates = candidates
         if self._answers is not None:  # here, it can be done in the background
-            self._settle(self._answers)
+            self._lay_out(self._weighted_for(self._answers))
 
-    def fit(self, answers: Answers) -> Classifier:
+    def prepare(self, answers: LabelledVectors) -> None:
+        self._training = self._weighted_for(answers).training_set(answers)
         self._answers = answers
-        view = self._settle(answers)
-        answered, labels = view.answered(answers), answers.labels
-        if kept := bags.bounded(answers.bags):
-            inside = view.inside(np.concatenate([rows for _, rows in kept]))
-            found, told = bags.witnesses(kept, inside, answered, labels, exclusive=self.task.exclusive)
-            answered, labels = found.then(answered), np.concatenate([told, labels])
-        lesson = Lesson(answered, labels, view.hints(answers.hints, labels.shape[1]))
-        fit = view.model.fit(lesson)
-        self._doubts = fit.doubts[len(kept) :]
-        self._questions = Questions(self._points, self._sampled, lesson, fit, self.task.seed)
-        return Linear.from_fit(view.chart.space, fit, exclusive=self.task.exclusive)
+
+    def fit(self, answers: LabelledVectors) -> Classifier:
+        self.prepare(answers)
+        weighted = self._weighted_for(answers)
+        fit = weighted.model.fit(self._training)
+        self._doubts = fit.doubts[len(fit.doubts) - len(answers.rows) :]
+        return Linear.from_fit(weighted.space, fit, exclusive=self.task.exclusive)
 
     def choose(self, free: Flags, n: int, focus: int | None) -> list[Query]:
-        assert self._answers is not None
-        rows, free = self._candidates.rows[self._order], free[self._order]
-        heard = self._answers.rows[self._answers.rows >= 0]
-        pending = np.flatnonzero(~free & ~np.isin(rows, heard))[-PENDING:]
+        assert self._answers is not None and self._weighted is not None
+        self._lay_out(self._weighted)
+        questions = self._questions(self._weighted, focus)
+        rows = self._candidates.rows[self._order]
+        free = free[self._order]
+        answered = self._answers.rows[self._answers.rows >= 0]
+        pending = np.flatnonzero(~free & ~np.isin(rows, answered))[-PENDING:]
+        heard = np.setdiff1d(answered, rows[free], assume_unique=True)
         queries = []
         for _ in range(n):
-            allowed, why = self._manners.allowed(free, np.concatenate([heard, rows[pending]]))
-            position, reason = self._questions.pick(allowed, pending, focus)
-            queries.append(Query(int(rows[position]), why or reason))
-            free[position], pending = False, np.append(pending, position)
+            allowed, placed_because = self._spacing.allowed(free, np.concatenate([heard, rows[pending]]))
+            position, reason = questions.pick(allowed, pending)
+            queries.append(Query(int(rows[position]), placed_because or reason))
+            free[position] = False
+            pending = np.append(pending, position)
         return queries
 
     def doubts(self) -> Floats:
         return self._doubts
 
-    def _settle(self, answers: Answers) -> View:
-        """The view that suits these answers, with the candidates placed in it: the sample, then the rest."""
+    def _questions(self, weighted: WeightedSpace, focus: int | None) -> Questions:
+        given = self._points, self._candidates.sampled[self._order], self._training, focus, self.task.seed
+        if isinstance(weighted.model, ExclusiveModel):
+            return ExclusiveQuestions(*given, weighted.model)
+        return OverlappingQuestions(*given, weighted.model)
+
+    def _weighted_for(self, answers: LabelledVectors) -> WeightedSpace:
+        """The sample under the part weights that these answers call for: the last, if it still suits."""
         assert self._sample is not None
-        view = self._sample.view(answers, self._view)
-        if view is not self._view or self._placed is not self._candidates:
-            candidates = self._placed = self._candidates
-            others = candidates.rows[~candidates.sampled]
-            rows = np.concatenate([self._sample.rows, others])
-            self._order = candidates.positions(rows)
-            self._sampled = candidates.sampled[self._order]
-            self._points: Points = view.points.then(view.others(others))
-            self._manners = Manners(candidates.pool, rows)
-            self._view = view
-        return view
+        weights = self._weigher(answers)
+        if self._weighted is None or not np.array_equal(self._weighted.weights, weights):
+            self._weighted = WeightedSpace(self._candidates.pool, self._sample, weights)
+        return self._weighted
+
+    def _lay_out(self, weighted: WeightedSpace) -> None:
+        """Put the candidates' points in one array: the sample's, then the rest."""
+        candidates = self._candidates
+        if self._laid_out is not None and self._laid_out[0] is candidates and self._laid_out[1] is weighted:
+            return
+        others = candidates.rows[~candidates.sampled]
+        rows = np.concatenate([weighted.sample.rows, others])
+        self._order = candidates.positions(rows)
+        self._points = joined(weighted.sampled_points, weighted.candidate_points(others))
+        self._spacing = Spacing(candidates.pool, rows)
+        self._laid_out = candidates, weighted

@@ -1,93 +1,142 @@
-"""Classes that are each present or absent, however rare: ridge regression against the pool's mean."""
+"""Classes that are each present or absent, however rare.
+
+Each class is a ridge regression of its labels on the examples' directions. The pool's mean scores zero and
+its strong directions are whitened, so the pool itself serves as the negatives, and one positive is enough.
+A first fit shows how common the class is and which answers to doubt, and a second allows for both.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from earmark.learning.default.calibration import best_thresholds, logistic_curves, sigmoid, slip_chance
-from earmark.learning.default.chart import Points
-from earmark.learning.default.lesson import Fit, Lesson
-from earmark.learning.default.ridge import Ridge
-from earmark.learning.evidence import UNKNOWN, YES
+from earmark.learning.default.calibration import (
+    best_thresholds,
+    platt_scaling,
+    sigmoid,
+    slip_chance,
+    usual_slope,
+)
+from earmark.learning.default.points import Points
+from earmark.learning.default.ridge import Ridge, left_out, ridge_on
+from earmark.learning.default.training import Fit, TrainingSet
+from earmark.learning.default.unlabelled import lowest_boundaries, presume_absent
+from earmark.learning.evidence import NO, UNKNOWN, YES
 from earmark.learning.pool import Flags, Floats, Rows
 
-PENALTY = 0.7
+PENALTY = 2.0
 HINT_ANSWERS = 1.5  # a hint counts as this many positives
-POOL_WEIGHT = 0.5  # of the pool's likely positives, against the answers
+LENIENCY = 0.5  # leaving out one of few positives is too harsh a test, so this many are put back
+RELABELLING = 1.0  # how far a doubted answer's target moves toward the other answer, as a share of the doubt
+FEW_EXAMPLES = 3  # too few to contradict a positive, or to show where a class ends
+MOSTLY_KNOWN = 0.9
 UNSEEN_LOGIT = -6.0
-SAMPLED_SCORES = 65_536  # rows times classes, so that many classes take little longer than one
+SAMPLED_ROWS = 4096
 
 
-class Overlapping:
-    """The pool's mean scores zero and its strong directions are whitened, so it acts as the negatives."""
+class _Group(NamedTuple):
+    """Classes that are known for the same examples, and so share a ridge."""
+
+    ridge: Ridge
+    rows: Rows | slice
+    columns: Rows
+
+
+class _Curves(NamedTuple):
+    """A logistic curve for each class, and the probabilities that they give a sample of the pool."""
+
+    slopes: Floats
+    intercepts: Floats
+    chances: Floats
+
+
+class OverlappingModel:
+    """Fits classes against a sample of the pool. It keeps its last ridges, to update them cheaply."""
 
     def __init__(self, sample: Points) -> None:
-        self._sample = sample
-        self._empty = Ridge.start(PENALTY * np.eye(sample.direction.shape[1]))
-        self._ridges: dict[bytes, Ridge] = {}
+        self._sample = sample.at(slice(SAMPLED_ROWS))
+        self._ridges: dict[int | None, Ridge] = {}
 
-    def fit(self, lesson: Lesson) -> Fit:
-        labels, n_classes = lesson.labels, lesson.labels.shape[1]
+    def fit(self, training: TrainingSet) -> Fit:
+        """Fit every class."""
+        seen, n_classes = np.flatnonzero(training.seen), training.labels.shape[1]
         fit = Fit(
             np.zeros((self._sample.direction.shape[1], n_classes), np.float32),
             np.full(n_classes, UNSEEN_LOGIT, np.float32),
             np.full(n_classes, 0.5, np.float32),
-            np.zeros(len(labels), np.float32),
+            np.zeros(len(training.labels), np.float32),
         )
-        ridges = {}
-        seen = (labels == YES).any(axis=0) | lesson.hints.length.astype(bool)
-        for rows, classes in _groups(labels != UNKNOWN, np.flatnonzero(seen)):
-            part = Lesson(lesson.answered.at(rows), labels[rows][:, classes], lesson.hints.at(classes))
-            key = b"" if isinstance(rows, slice) else classes.tobytes()
-            ridges[key] = self._ridges.get(key, self._empty).on(part.answered.direction)
-            found = _fit(ridges[key], part, self._sample.at(slice(max(1536, SAMPLED_SCORES // n_classes))))
-            fit.weights[:, classes], fit.intercepts[classes], fit.thresholds[classes] = found[:3]
-            fit.doubts[rows] = np.maximum(fit.doubts[rows], found.doubts)
-        self._ridges = ridges
+        if len(seen):
+            found = self.fit_some(training, seen)
+            fit.weights[:, seen], fit.intercepts[seen], fit.thresholds[seen], fit.doubts[:] = found
         return fit
 
+    def fit_some(self, training: TrainingSet, classes: Rows) -> Fit:
+        """Fit these classes alone, which have been seen. Each comes out as it does from `fit`."""
+        labels = presume_absent(training.points, training.labels, classes)
+        examples = TrainingSet(training.points, labels, training.hints.at(classes))
+        positive, known = labels == YES, labels != UNKNOWN
+        groups = self._groups(training.points, known, classes)
+        targets = positive.astype(np.float32)
+        weights, held_out = _regress(groups, examples, targets)
+        answered_no = training.labels[:, classes] == NO
+        first = self._calibrate(examples, answered_no, weights, held_out)
 
-def _fit(ridge: Ridge, lesson: Lesson, sample: Points) -> Fit:
-    """Fit once to learn which answers to doubt and which windows are likely, then again with both."""
-    answered, positive, known = lesson.answered, lesson.labels == YES, lesson.labels != UNKNOWN
-    length = answered.length[:, None]
-    # Leaving out one of few positives leaves little of the class, which is too harsh a test.
-    leniency = positive * (0.5 / np.maximum(positive.sum(axis=0, dtype=np.float32), 1))
+        believed = sigmoid(held_out * examples.points.length[:, None] * first.slopes + first.intercepts)
+        agreeing = np.where(positive, believed, 1 - believed)
+        testable = known & ~(positive & (positive.sum(axis=0) < FEW_EXAMPLES))
+        doubts = slip_chance(agreeing) * testable
+        targets = np.where(known, targets + RELABELLING * doubts * (1 - 2 * targets), held_out)
+        weights, held_out = _regress(groups, examples, targets - first.chances.mean(axis=0))
+        final = self._calibrate(examples, answered_no, weights, held_out)
 
-    def regress(targets: Floats) -> tuple[Floats, Floats]:
-        weights = ridge.solve((targets.T @ answered.direction + HINT_ANSWERS * lesson.hints.direction).T)
-        fitted = answered.direction @ weights
-        left_out = ridge.left_out(fitted, targets)
-        return weights, left_out + leniency * (fitted - left_out)
+        contradicted = (agreeing < 0.5) & (positive | answered_no)
+        thresholds = best_thresholds(final.chances)
+        return Fit(weights * final.slopes, final.intercepts, thresholds, (doubts * contradicted).max(axis=1))
 
-    def calibrate(weights: Floats, left_out: Floats) -> tuple[Floats, Floats, Floats]:
-        scores = sample.scores(weights)
-        spread = np.sqrt(np.square(scores).mean(axis=0)) + 1e-6
-        slopes, intercepts = logistic_curves(left_out * length / spread, positive, known)
-        return slopes / spread, intercepts, sigmoid(scores * (slopes / spread) + intercepts)
+    def _groups(self, points: Points, known: Flags, classes: Rows) -> list[_Group]:
+        """Classes with few unknown labels share the ridge of all the examples, and have those filled in."""
+        mostly_known = known.sum(axis=0) >= MOSTLY_KNOWN * len(known)
+        patterns: dict[bytes | None, list[int]] = {}
+        for column, shared in enumerate(mostly_known):
+            patterns.setdefault(None if shared else known[:, column].tobytes(), []).append(column)
+        groups, ridges = [], {}
+        for pattern, columns in patterns.items():
+            rows = slice(None) if pattern is None else np.flatnonzero(known[:, columns[0]])
+            key = None if pattern is None else int(classes[columns[0]])
+            ridges[key] = ridge_on(points.direction[rows], PENALTY, self._ridges.get(key))
+            groups.append(_Group(ridges[key], rows, np.array(columns)))
+        self._ridges = ridges
+        return groups
 
-    targets = positive.astype(np.float32)
-    weights, left_out = regress(targets)
-    slopes, intercepts, chances = calibrate(weights, left_out)
-    believed = sigmoid(left_out * length * slopes + intercepts)
-    doubts = slip_chance(np.where(positive, believed, 1 - believed)) * known
-    doubts[positive & (positive.sum(axis=0) < 3)] = 0  # too few others to contradict it
+    def _calibrate(
+        self, examples: TrainingSet, answered_no: Flags, weights: Floats, held_out: Floats
+    ) -> _Curves:
+        """Fit curves to the examples. Where no answer shows how low a class reaches, the pool does."""
+        positive, known = examples.labels == YES, examples.labels != UNKNOWN
+        pool_scores = self._sample.scores(weights)
+        spreads = np.sqrt(np.square(pool_scores).mean(axis=0)) + 1e-6
+        pool_scores /= spreads
+        scores = held_out * examples.points.length[:, None] / spreads
+        slopes, intercepts = platt_scaling(scores, positive, known)
 
-    targets = np.where(known, targets + doubts * (1 - 2 * targets), left_out)
-    weights, left_out = regress(targets - chances.mean(axis=0))
-    likely = np.square(chances)
-    centroids = ((likely - likely.mean(axis=0)).T @ sample.direction).T
-    support = likely.sum(axis=0)
-    reach = POOL_WEIGHT * support / (support + 3) * np.linalg.norm(weights, axis=0)
-    pull = centroids * (reach / (np.linalg.norm(centroids, axis=0) + 1e-9))
-    slopes, intercepts, chances = calibrate(weights + pull, left_out + answered.direction @ pull)
-    return Fit((weights + pull) * slopes, intercepts, best_thresholds(chances), doubts.max(axis=1))
+        lowest = lowest_boundaries(scores, positive, pool_scores)
+        unchecked = (answered_no & (scores > lowest - 1)).sum(axis=0) < FEW_EXAMPLES
+        unchecked &= answered_no.sum(axis=0) < positive.sum(axis=0)
+        flooding = unchecked & (-intercepts / slopes < lowest) & (positive.sum(axis=0) > 1)
+        slopes = np.where(flooding, np.maximum(slopes, usual_slope(lowest)), slopes)
+        intercepts = np.where(flooding, -slopes * lowest, intercepts)
+        return _Curves(slopes / spreads, intercepts, sigmoid(pool_scores * slopes + intercepts))
 
 
-def _groups(known: Flags, classes: Rows) -> list[tuple[Rows | slice, Rows]]:
-    """Classes that can share a ridge, with its rows. Where few labels are unknown, they are filled in."""
-    nearly_whole = (~known[:, classes]).sum(axis=0) <= 0.1 * len(known)
-    patterns: dict[bytes, list[int]] = {}
-    for index in classes[~nearly_whole]:
-        patterns.setdefault(known[:, index].tobytes(), []).append(index)
-    groups: list[tuple[Rows | slice, Rows]] = [(slice(None), classes[nearly_whole])]
-    groups += [(np.flatnonzero(known[:, alike[0]]), np.array(alike)) for alike in patterns.values()]
-    return [group for group in groups if len(group[1])]
+def _regress(groups: list[_Group], examples: TrainingSet, targets: Floats) -> tuple[Floats, Floats]:
+    """The weights that fit the targets, and the leave-one-out score of each example's direction."""
+    directions, positive = examples.points.direction, examples.labels == YES
+    weights = HINT_ANSWERS * examples.hints.direction.T
+    leverage = np.zeros_like(targets)
+    for ridge, rows, columns in groups:
+        weights[:, columns] = ridge.solve(weights[:, columns] + ridge.points.T @ targets[:, columns][rows])
+        leverage[np.ix_(np.arange(len(targets))[rows], columns)] = ridge.leverage[:, None]
+    fitted = directions @ weights
+    held_out = left_out(fitted, targets, leverage)
+    put_back = positive * (LENIENCY / np.maximum(positive.sum(axis=0, dtype=np.float32), 1))
+    return weights, held_out + put_back * (fitted - held_out)

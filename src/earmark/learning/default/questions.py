@@ -1,117 +1,193 @@
-"""Which window to ask about next."""
+"""Which window to ask about next: one that explores the pool, or one that refines a class's model."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from earmark.learning.candidates import highest
 from earmark.learning.default.calibration import sigmoid, softmax
-from earmark.learning.default.chart import Points
-from earmark.learning.default.herding import herd, shortlist
-from earmark.learning.default.lesson import Fit, Lesson
-from earmark.learning.evidence import NO, YES
+from earmark.learning.default.exclusive import ExclusiveModel
+from earmark.learning.default.herding import coverage_gains, priority_sample
+from earmark.learning.default.overlapping import OverlappingModel
+from earmark.learning.default.points import SAME, Points
+from earmark.learning.default.training import TrainingSet
+from earmark.learning.evidence import NO, UNKNOWN, YES
 from earmark.learning.pool import Flags, Floats, Rows
 
-TOUR = "Typical of sounds that you have not heard yet"
-UNSURE = "The model has most to learn from clips like this"
+EXPLORING = "Typical of sounds that you have not heard yet"
+REFINING = "The model has most to learn from clips like this"
 
-FIRST_TOUR = 10  # questions before a model of exclusive classes has any say
-FEW = 3  # positives
-BROAD, NARROW = 1280, 128  # the shortlists for doubt that is spread over the pool, and for a class's edge
-MANY_ANSWERS = 256
+SHORTLIST = 640  # windows drawn by weight, among which coverage is measured
+EXCLUSIVE_SHORTLIST = 1280
+MOST_UNCERTAIN = 64
+MOST_HEARD = 2048
+STUCK = 0.1
+EXPLORING_WIDTH, REFINING_WIDTH = 0.5, 0.2  # of the kernel
+OWN_WEIGHT = 4.0  # what a window's own uncertainty counts for, beside that of the windows that it covers
+OUTLIER_POWER = 1.5
+RECENT = 20  # answers
+EXPLORING_POWER = 0.5
+PATIENCE = 40  # answers with no new class, after which half as many questions explore
 CLASSES_AT_ONCE = 16
-STANDING_OUT = 16  # the highest power of a window's distance from the ordinary, in the tour for rare sounds
-GOLDEN = 0.618  # steps of this size cover 0 to 1 evenly, whichever turns go to the tour
-CONFIRMING = 8  # until it has this many positives, a class asks nearer its top than its edge
+FEW_POSITIVES = 3
+CONFIRMING = 8  # until it has this many positives, a class asks nearer its top than its threshold
 SCARCE = 0.004  # so does a class in a smaller share of windows than this: each one is worth finding
+FIRST_EXPLORING = 10  # questions before a model of exclusive classes has any say
+SCORED = 1_000_000  # windows times exclusive classes
+GOLDEN = 0.618  # steps of this size spread evenly from 0 to 1, which random numbers do not
 
 
-@dataclass(frozen=True)
-class Questions:
-    """The candidates under one fit."""
+@dataclass(eq=False)
+class Questions(ABC):
+    """The candidates under one training set. `sampled` marks those drawn evenly from the pool."""
 
     candidates: Points
     sampled: Flags
-    lesson: Lesson
-    fit: Fit
+    training: TrainingSet
+    focus: int | None
     seed: int
 
-    def pick(self, allowed: Flags, pending: Rows, focus: int | None) -> tuple[int, str]:
-        """One allowed candidate. `pending` ones are with someone already, and count as heard."""
-        turn, teacher = len(self.lesson.labels) + len(pending), self.fit.teacher
-        doubt = self._edges(turn, focus) if teacher is None else self._margins(teacher, turn, focus)
-        lone = 0.0
-        if doubt is not None and (teacher is None or focus is not None):
-            rows = highest(np.where(allowed, doubt, -1), NARROW)
-            weights = doubt[rows] * allowed[rows]
-            lone = 2 + self._misses() ** 2
-        else:
-            size = BROAD // (3 if turn >= MANY_ANSWERS else 2 if teacher is None else 1)
-            weights = (self._tour(turn) if doubt is None else doubt) + 1e-12
-            rows, weights = shortlist(weights * allowed, size, np.random.default_rng([self.seed, turn]))
-        heard = np.concatenate([self.lesson.answered.sketch, self.candidates.sketch[pending]])
-        best = herd(self.candidates.sketch[rows], weights, heard, allowed[rows], lone)
-        return int(rows[best]), TOUR if doubt is None else UNSURE
+    def pick(self, allowed: Flags, pending: Rows) -> tuple[int, str]:
+        """One allowed candidate, and why. `pending` ones are with someone already, and count as heard."""
+        turn = len(self.training.labels) + len(pending)
+        heard = np.concatenate([self._answered, self.candidates.sketch[pending]])
+        rng = np.random.default_rng([self.seed, turn])
+        exploring = turn * GOLDEN % 1 < self.exploring_share
+        rows, gains = (self.explore if exploring else self.refine)(allowed, heard, rng)
+        return int(rows[np.where(allowed[rows], gains, -1).argmax()]), EXPLORING if exploring else REFINING
 
-    def _tour(self, turn: int) -> Floats:
-        """Exclusive classes fill the pool, while rare sounds stand out from it.
+    @property
+    @abstractmethod
+    def exploring_share(self) -> float:
+        """The share of questions that explore."""
 
-        How far they must stand out varies by turn, or one varied sound, such as song, would take every turn.
+    @abstractmethod
+    def explore(self, allowed: Flags, heard: Floats, rng: np.random.Generator) -> tuple[Rows, Floats]:
+        """Some candidates, and the gain of asking about each to meet sounds unlike the `heard` sketches."""
+
+    @abstractmethod
+    def refine(self, allowed: Flags, heard: Floats, rng: np.random.Generator) -> tuple[Rows, Floats]:
+        """Some candidates, and the gain of asking about each to settle what the model is unsure of."""
+
+    @cached_property
+    def _answered(self) -> Floats:
+        """The sketches of the latest examples that say something of the focus, or of any class."""
+        labels, sketches = self.training.labels, self.training.points.sketch
+        unsure = (labels == UNKNOWN).all(axis=1)
+        told = slice(None) if self.focus is None else (labels[:, self.focus] != UNKNOWN) | unsure
+        return sketches[told][-MOST_HEARD:]
+
+    def _herd(
+        self, weights: Floats, n: int, heard: Floats, rng: np.random.Generator, width: float
+    ) -> tuple[Rows, Floats]:
+        rows, weights = priority_sample(weights, n, rng)
+        return rows, coverage_gains(self.candidates.sketch[rows], weights, heard, width)
+
+    def _most_uncertain(self, uncertainty: Floats, allowed: Flags, heard: Floats) -> tuple[Rows, Floats]:
+        """The most uncertain windows that are no copy of a heard one, and their gains."""
+        sketches, ranking = self.candidates.sketch, np.where(allowed, uncertainty, -1)
+        while True:
+            rows = highest(ranking, MOST_UNCERTAIN)
+            copies = sketches[rows[ranking[rows] > 0]] @ heard.T > SAME
+            if not copies.any():
+                break
+            ranking[(sketches @ heard[copies.any(axis=0)].T > SAME - 1e-5).any(axis=1) & allowed] = 0
+        weights = ranking[rows].clip(min=0)
+        return rows, coverage_gains(sketches[rows], weights, heard, REFINING_WIDTH) + OWN_WEIGHT * weights
+
+
+@dataclass(eq=False)
+class OverlappingQuestions(Questions):
+    """Questions for classes that are each present or absent."""
+
+    model: OverlappingModel
+
+    @cached_property
+    def exploring_share(self) -> float:
+        """It follows the share of classes that are still to be found, and falls while none is.
+
+        A class with few positives, whose latest questions all missed, may have learned only their
+        background. It counts as half found.
         """
-        weights = np.where(self.sampled, 1, 0.1).astype(np.float32)
-        if self.fit.teacher is None:
-            weights *= self.candidates.length.clip(max=2) ** (STANDING_OUT * (1 - turn * GOLDEN % 1))
-        return weights
+        labels, seen = self.training.labels[:, self._wanted], self.training.seen[self._wanted]
+        if not seen.any():
+            return 1.0
+        positive = labels == YES
+        stuck = seen & (positive.sum(axis=0) < FEW_POSITIVES) & ((labels[-3:] == NO).sum(axis=0) == 3)
+        unfound = np.mean(~seen) + STUCK * np.all(stuck)
+        since_new_class = len(labels) - positive.argmax(axis=0).max() if len(labels) else 0
+        return float(unfound**EXPLORING_POWER / (1 + since_new_class / PATIENCE))
 
-    def _margins(self, teacher: Floats, turn: int, focus: int | None) -> Floats | None:
-        """The doubt between exclusive classes, or None to tour."""
-        modelled = np.abs(teacher).sum(axis=0) > 0
-        if modelled.sum() < 2:
-            return None
-        if focus is not None and modelled[focus] and not self._stuck(turn, focus):
-            chances = softmax(self.candidates.scores(self.fit.weights) + self.fit.intercepts)[:, focus]
-            return chances * (1 - chances)
-        if focus is not None or len(self.lesson.labels) < FIRST_TOUR:
-            return None
-        scores = self.candidates.sketch @ teacher
-        winners = np.arange(len(scores)), scores.argmax(axis=1)
-        lead = scores[winners]
-        scores[winners] = 0
-        doubt: Floats = np.square(1 - (lead - scores.max(axis=1)).clip(0, 0.99))
-        return doubt
+    def explore(self, allowed: Flags, heard: Floats, rng: np.random.Generator) -> tuple[Rows, Floats]:
+        """Rare sounds stand out from the pool's mean. That counts for more as more answers hold no class."""
+        hits = (self.training.labels[-RECENT:] == YES).any(axis=1)
+        missing_share = float((~hits).sum() + 1) / (len(hits) + 1)
+        ranks = (self.candidates.length.argsort().argsort() + 1).astype(np.float32) / len(allowed)
+        standing_out = np.asarray(ranks ** (OUTLIER_POWER * missing_share), np.float32)
+        weights = standing_out * np.where(self.sampled, 1, 0.1).astype(np.float32) * allowed
+        rows, gains = self._herd(weights, SHORTLIST, heard, rng, EXPLORING_WIDTH)
+        return rows, gains * standing_out[rows]
 
-    def _edges(self, turn: int, focus: int | None) -> Floats | None:
-        """The doubt at the edges of overlapping classes, the rarer counting for more, or None to tour."""
-        positives = (self.lesson.labels == YES).sum(axis=0, dtype=np.float32)
-        wanted = np.arange(len(positives)) if focus is None else np.array([focus])
-        classes = wanted[self.fit.weights[:, wanted].any(axis=0)]
-        if not len(classes) or (len(classes) < len(wanted) and self._still_looking(turn)):
-            return None
-        if all(self._stuck(turn, index) for index in classes):
-            return None
-        classes = np.roll(classes, turn * CLASSES_AT_ONCE)[:CLASSES_AT_ONCE]
-        chances = sigmoid(self.candidates.scores(self.fit.weights[:, classes]) + self.fit.intercepts[classes])
+    def refine(self, allowed: Flags, heard: Floats, rng: np.random.Generator) -> tuple[Rows, Floats]:
+        return self._most_uncertain(self._uncertainty, allowed, heard)
+
+    @cached_property
+    def _wanted(self) -> Rows:
+        return np.arange(self.training.labels.shape[1]) if self.focus is None else np.array([self.focus])
+
+    @cached_property
+    def _uncertainty(self) -> Floats:
+        """`p * (1 - p) ** plenty`, summed over classes. One with fewer positives counts for more."""
+        seen = self._wanted[self.training.seen[self._wanted]]
+        classes = np.roll(seen, len(self.training.labels) * CLASSES_AT_ONCE)[:CLASSES_AT_ONCE]
+        fit = self.model.fit_some(self.training, np.sort(classes))
+        chances = sigmoid(self.candidates.scores(fit.weights) + fit.intercepts)
+        positives = (self.training.labels[:, np.sort(classes)] == YES).sum(axis=0, dtype=np.float32)
         rates = np.square(chances).T @ self.sampled.astype(np.float32) / np.count_nonzero(self.sampled)
-        plenty = np.minimum(positives[classes] / CONFIRMING, np.square(rates / SCARCE))
-        doubt = chances * (1 - chances) ** np.minimum(plenty, 1)
-        shared: Floats = doubt @ (1 / (doubt.sum(axis=0) + 1e-9) / np.sqrt(positives[classes] + 1))
-        return shared
+        plenty = np.minimum(positives / CONFIRMING, np.square(rates / SCARCE)).clip(max=1)
+        uncertainty = chances * (1 - chances) ** plenty
+        summed: Floats = uncertainty @ (1 / (uncertainty.sum(axis=0) + 1e-9) / np.sqrt(positives + 1))
+        return summed
 
-    def _still_looking(self, turn: int) -> bool:
-        """Classes not yet found get every other turn, then fewer: they may not be in the pool."""
-        last_find = int((self.lesson.labels == YES).argmax(axis=0).max()) if len(self.lesson.labels) else 0
-        return turn % min(10, 2 + (turn - last_find) // 40) == 0
 
-    def _stuck(self, turn: int, index: int) -> bool:
-        """A model of few examples may have locked onto their background, so it gives up turns to the tour."""
-        labels = self.lesson.labels[:, index]
-        missing = len(labels) > 3 and (labels[-3:] == NO).all() and (labels == YES).sum() < FEW
-        return bool(missing and turn % (3 + turn // 20) == 0)
+@dataclass(eq=False)
+class ExclusiveQuestions(Questions):
+    """Questions for classes of which each window holds one."""
 
-    def _misses(self) -> float:
-        """Recent answers with no class, for each with one.
+    model: ExclusiveModel
 
-        When they are many, a crowd of like windows is no sign of a class, so each stands on its own score.
-        """
-        hits = (self.lesson.labels[-12:] == YES).any(axis=1)
-        return float((~hits).sum() / (hits.sum() + 1))
+    @cached_property
+    def exploring_share(self) -> float:
+        seen = self.training.seen
+        ready = len(self.training.labels) >= FIRST_EXPLORING if self.focus is None else seen[self.focus]
+        return 0.0 if ready and seen.sum() > 1 else 1.0
+
+    def explore(self, allowed: Flags, heard: Floats, rng: np.random.Generator) -> tuple[Rows, Floats]:
+        weights = np.where(self.sampled, 1, 0.1).astype(np.float32) * allowed
+        return self._herd(weights, EXCLUSIVE_SHORTLIST, heard, rng, REFINING_WIDTH)
+
+    def refine(self, allowed: Flags, heard: Floats, rng: np.random.Generator) -> tuple[Rows, Floats]:
+        """A window's uncertainty is `(1 - margin) ** 2`, from the margin between the teacher's top two."""
+        if self.focus is not None:
+            return self._most_uncertain(self._focus_uncertainty, allowed, heard)
+        free = np.flatnonzero(allowed)
+        rows = rng.choice(free, min(len(free), SCORED // self._teacher.shape[1] + 1), replace=False)
+        scores = self.candidates.sketch[rows] @ self._teacher
+        winners = np.arange(len(scores)), scores.argmax(axis=1)
+        best = scores[winners]
+        scores[winners] = 0
+        weights = np.zeros(len(allowed), np.float32)
+        weights[rows] = np.square(1 - (best - scores.max(axis=1)).clip(0, 0.99))
+        return self._herd(weights, EXCLUSIVE_SHORTLIST, heard, rng, REFINING_WIDTH)
+
+    @cached_property
+    def _teacher(self) -> Floats:
+        return self.model.teacher_weights(self.training)
+
+    @cached_property
+    def _focus_uncertainty(self) -> Floats:
+        fit = self.model.fit(self.training)
+        chances = softmax(self.candidates.scores(fit.weights) + fit.intercepts)[:, self.focus]
+        return chances * (1 - chances)

@@ -1,34 +1,60 @@
-"""Ridge regression that takes in new points without starting again."""
+"""Ridge regression with leave-one-out scores. One inverse serves any number of targets on the same points."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from earmark.learning.pool import Floats
 
+Exact: TypeAlias = NDArray[np.float64]
+
+FEW_POINTS = 200  # up to here, the points' own Gram matrix is quicker to invert than any update
+
 
 @dataclass(frozen=True, eq=False)
-class Ridge:
-    """The inverse of `penalty + points.T @ points`, which serves any targets on those points."""
+class DualRidge:
+    """For few points: the inverse of `penalty * I + points @ points.T`."""
 
-    penalty: NDArray[np.float64]
+    penalty: float
     points: Floats
-    inverse: NDArray[np.float64]
-    leverage: NDArray[np.float64]  # how much of each point's fitted value is its own target
+    inverse: Exact
+    leverage: Exact  # how much of each point's fitted value is its own target
 
     @classmethod
-    def start(cls, penalty: NDArray[np.float64], points: Floats | None = None) -> "Ridge":
-        points = np.empty((0, len(penalty)), np.float32) if points is None else points
+    def of(cls, penalty: float, points: Floats) -> "DualRidge":
+        """The ridge of these points."""
+        inverse = np.linalg.inv(points @ points.T + penalty * np.eye(len(points))).astype(np.float64)
+        return cls(penalty, points, inverse, 1 - penalty * inverse.diagonal())
+
+    def solve(self, moments: Floats) -> Floats:
+        """The weights, given `points.T @ targets` and whatever else pulls on them."""
+        duals = (self.inverse @ (self.points @ moments)).astype(np.float32)
+        return np.asarray((moments - self.points.T @ duals) / self.penalty, np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class PrimalRidge:
+    """For many points, or a matrix of penalties: the inverse of `penalty + points.T @ points`."""
+
+    penalty: Exact
+    points: Floats
+    inverse: Exact
+    leverage: Exact
+
+    @classmethod
+    def of(cls, penalty: Exact, points: Floats) -> "PrimalRidge":
+        """The ridge of these points."""
         exact = points.astype(np.float64)
         inverse = np.linalg.inv(penalty + exact.T @ exact).astype(np.float64)
         return cls(penalty, points, inverse, np.einsum("ij,ij->i", exact @ inverse, exact))
 
-    def on(self, points: Floats) -> "Ridge":
-        """The ridge of these points: quick if they are the last ones with a few added."""
+    def on(self, points: Floats) -> "PrimalRidge":
+        """The ridge of other points. If they only add a few, the Woodbury identity updates the inverse."""
         n = len(self.points)
         if len(points) - n > len(self.penalty) // 2 or not np.array_equal(points[:n], self.points):
-            return Ridge.start(self.penalty, points)
+            return PrimalRidge.of(self.penalty, points)
         if len(points) == n:
             return self
         new = points[n:].astype(np.float64)
@@ -37,13 +63,26 @@ class Ridge:
         update = np.linalg.solve(root, shifts.T)
         before = np.concatenate([self.leverage, np.einsum("ij,ji->i", new, shifts)])
         leverage = before - np.square(points @ update.T.astype(np.float32)).sum(axis=1)
-        return Ridge(self.penalty, points, self.inverse - update.T @ update, leverage)
+        return PrimalRidge(self.penalty, points, self.inverse - np.dot(update.T.copy(), update), leverage)
 
     def solve(self, moments: Floats) -> Floats:
         """The weights, given `points.T @ targets` and whatever else pulls on them."""
         return (self.inverse @ moments).astype(np.float32)
 
-    def left_out(self, fitted: Floats, targets: Floats) -> Floats:
-        """What each point's fitted values would be, had it been left out."""
-        leverage = self.leverage.clip(0, 0.999).astype(np.float32)[:, None]
-        return ((fitted - leverage * targets) / (1 - leverage)).astype(np.float32)
+
+Ridge: TypeAlias = DualRidge | PrimalRidge
+
+
+def ridge_on(points: Floats, penalty: float, earlier: Ridge | None = None) -> Ridge:
+    """The ridge of these points. An `earlier` one with the same penalty is updated, if that is quicker."""
+    if len(points) <= FEW_POINTS:
+        return DualRidge.of(penalty, points)
+    if isinstance(earlier, PrimalRidge):
+        return earlier.on(points)
+    return PrimalRidge.of(penalty * np.eye(points.shape[1]), points)
+
+
+def left_out(fitted: Floats, targets: Floats, leverage: Exact | Floats) -> Floats:
+    """What each fitted value would be, had its point been left out: `(fitted - h * target) / (1 - h)`."""
+    own_share = leverage.clip(0, 0.999).astype(np.float32)
+    return np.asarray((fitted - own_share * targets) / (1 - own_share), np.float32)

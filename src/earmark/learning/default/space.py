@@ -1,104 +1,63 @@
-"""The space that the default learner works in: linear in the vectors, so that its classifier is too."""
+"""The default method's feature space. It is linear in the vectors, so the classifier is too.
+
+    coordinates = (components * sqrt(part weights)) @ axes * gains + origin
+
+The axes are principal components of the pool. For overlapping classes the gains are
+`(variance + SHRINKAGE * mean variance) ** -0.5`: regularised whitening, which shrinks the strong directions
+that backgrounds vary along. Exclusive classes differ along those very directions, so they are not
+whitened, and get a constant coordinate to carry a bias.
+"""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from earmark.learning.default import context
-from earmark.learning.default.bands import FITTED_ROWS, Bands, principal_axes
-from earmark.learning.pool import Floats, Pool, Rows, blocks
+from earmark.learning.default.parts import PartPCA, principal_axes
+from earmark.learning.pool import Floats
 
 DIMENSIONS = 512
-PIVOT = 1.5  # whitening evens out the directions with more than this many times the mean variance
-SKETCH_PIVOT = 5.0
-LIFT = 0.5  # the constant coordinate
-
-
-def unit(points: Floats) -> Floats:
-    scaled: Floats = points / lengths(points)[:, None]
-    return scaled
+SHRINKAGE = 2.0
+BIAS = 0.5  # the constant coordinate
 
 
 def lengths(points: Floats) -> Floats:
+    """Each row's length, which is never quite zero."""
     norms: Floats = np.sqrt(np.einsum("ij,ij->i", points, points)) + 1e-9
     return norms
 
 
-class Sounds(NamedTuple):
-    """Windows in band components: their own, and their backgrounds'."""
-
-    own: Floats
-    background: Floats
-
-    @classmethod
-    def read(cls, bands: Bands, pool: Pool, rows: Rows, *, in_context: bool) -> "Sounds":
-        sounds = cls.alone(np.empty((len(rows), len(bands.of_component)), np.float32))
-        places = pool.places(rows) if in_context and len(rows) else None
-
-        def offsets(some: Rows) -> Floats:
-            vectors = pool.take(some)
-            vectors -= bands.centre
-            return vectors
-
-        for first, last in blocks(0, len(rows), 128):  # small enough for the processor's cache
-            some = slice(first, last)
-            sounds.own[some] = bands.project(offsets(rows[some]))
-            if places is not None:
-                around = context.background(rows[some], places.at(some), offsets, pool.width)
-                sounds.background[some] = bands.project(around)
-        return sounds
-
-    @classmethod
-    def alone(cls, own: Floats) -> "Sounds":
-        return cls(own, np.zeros(own.shape, np.float32))
-
-    def at(self, index: Rows | slice) -> "Sounds":
-        return Sounds(self.own[index], self.background[index])
-
-    def less(self, share: float) -> Floats:
-        return self.own - np.float32(share) * self.background if share else self.own
-
-
-class Emphasis(NamedTuple):
-    """How much each band counts, and what share of a window's background is taken from it."""
-
-    bands: Floats
-    background: float
+def unit(points: Floats) -> Floats:
+    """Each row scaled to a length of 1."""
+    scaled: Floats = points / lengths(points)[:, None]
+    return scaled
 
 
 @dataclass(frozen=True, eq=False)
-class Space:
-    """Principal components of the weighted bands, scaled to a mean square length of 1.
+class FeatureSpace:
+    """A linear map from components to coordinates, whose mean square distance from `origin` is 1."""
 
-    For a rare sound the strongest directions, which are backgrounds, are whitened. Exclusive classes
-    differ along those very directions, so they keep them, and gain a constant coordinate for a bias.
-    """
-
-    bands: Bands
-    background: float
-    rotation: Floats
+    pca: PartPCA
+    rotation: Floats  # components by coordinates
     origin: Floats  # where the pool's mean lies
-    softening: Floats  # undoes most of the whitening, which would drown likeness in noise
 
     @classmethod
-    def fit(cls, bands: Bands, sample: Sounds, emphasis: Emphasis, *, exclusive: bool) -> "Space":
-        scale = np.sqrt(emphasis.bands)[bands.of_component]
-        fitted = sample.at(slice(None, None, -(-len(sample.own) // (2 * FITTED_ROWS))))
-        variances, axes = principal_axes(fitted.less(emphasis.background) * scale, DIMENSIONS)
-        gains = np.ones_like(variances) if exclusive else 1 / (variances + PIVOT * variances.mean())
-        rotation = scale[:, None] * axes * np.sqrt(gains / max(gains @ variances, np.float32(1e-3)))
-        rotation = np.pad(rotation, ((0, 0), (int(exclusive), 0)))
-        origin = np.zeros(rotation.shape[1], np.float32)
-        origin[0] = LIFT * exclusive
-        softening = np.ones_like(origin)
-        if not exclusive:
-            softening /= np.sqrt(gains * (variances + SKETCH_PIVOT * variances.mean()))
-        return cls(bands, emphasis.background, rotation, origin, softening)
+    def fit(cls, pca: PartPCA, covariance: Floats, weights: Floats, *, exclusive: bool) -> "FeatureSpace":
+        """Fit to the covariance of a pool's components, with these weights for the parts."""
+        scale = np.sqrt(weights)[pca.part_of_component]
+        variances, axes = principal_axes(covariance * np.outer(scale, scale), DIMENSIONS)
+        gains = np.ones_like(variances) if exclusive else (variances + SHRINKAGE * variances.mean()) ** -0.5
+        gains /= np.sqrt(max(np.square(gains) @ variances, np.float32(1e-3)))
+        rotation = scale[:, None] * axes * gains
+        origin = np.zeros_like(gains)
+        if exclusive:
+            rotation = np.insert(rotation, 0, 0, axis=1)
+            origin = np.insert(origin, 0, BIAS)
+        return cls(pca, rotation.astype(np.float32), origin.astype(np.float32))
 
-    def place(self, sounds: Sounds) -> Floats:
-        return sounds.less(self.background) @ self.rotation + self.origin
+    def transform(self, components: Floats) -> Floats:
+        """The coordinates of windows with these components."""
+        return components @ self.rotation + self.origin
 
     def pull_back(self, weights: Floats) -> Floats:
-        """From weights on points to weights on vectors."""
-        return self.bands.pull_back(self.rotation @ weights)
+        """From weights on coordinates to weights on centred vectors."""
+        return self.pca.pull_back(self.rotation @ weights)

@@ -6,7 +6,7 @@ from typing import Literal
 from earmark.learning.method import Query
 from earmark.learning.methods.confidence import ForestRival
 from earmark.learning.methods.logistic import LogisticRival
-from earmark.learning.methods.rival import Snapshot
+from earmark.learning.methods.rival import LazyClassifier
 from earmark.learning.pool import Flags
 
 
@@ -14,7 +14,7 @@ from earmark.learning.pool import Flags
 class AtRandom(ForestRival, LogisticRival):
     classifier: Literal["forest", "logistic"] = "forest"
 
-    def learn(self) -> Snapshot:
+    def learn(self) -> LazyClassifier:
         return ForestRival.learn(self) if self.classifier == "forest" else LogisticRival.learn(self)
 
     def choose(self, free: Flags, n: int, focus: int | None) -> list[Query]:

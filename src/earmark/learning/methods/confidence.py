@@ -11,7 +11,7 @@ from earmark.errors import UsageError
 from earmark.learning.method import Candidates, Query
 from earmark.learning.methods.forest import Forest
 from earmark.learning.methods.options import Count, Share
-from earmark.learning.methods.rival import UNSURE, Rival, Snapshot
+from earmark.learning.methods.rival import UNSURE, LazyClassifier, Rival
 from earmark.learning.methods.views import shuffled_columns
 from earmark.learning.metrics import best_threshold
 from earmark.learning.pool import Flags, Floats, Rows
@@ -23,11 +23,11 @@ SAMPLE = 4096
 class ForestRival(Rival):
     trees: Count = 100
 
-    def grow(self, vectors: Floats, outcomes: Rows) -> Snapshot:
+    def grow(self, vectors: Floats, outcomes: Rows) -> LazyClassifier:
         trainer = partial(Forest, n_trees=self.trees, seed=int(self.rng().integers(2**31)))
         return self.snapshot(trainer, vectors, outcomes)
 
-    def learn(self) -> Snapshot:
+    def learn(self) -> LazyClassifier:
         return self.grow(self.answers.vectors, self.outcomes)
 
 
@@ -44,10 +44,10 @@ class LeastConfidence(ForestRival):
         if self.n_outcomes == 2:
             self.order, self.columns = shuffled_columns(candidates)
 
-    def learn(self) -> Snapshot:
+    def learn(self) -> LazyClassifier:
         return self.use(super().learn())
 
-    def use(self, fitted: Snapshot) -> Snapshot:
+    def use(self, fitted: LazyClassifier) -> LazyClassifier:
         fitted.thresholds[:] = self.threshold
         self.fitted = fitted
         return fitted
@@ -96,7 +96,7 @@ class VariedThreshold(LeastConfidence):
             raise UsageError("It needs one class, or two exclusive ones, to have a threshold. Use lc.")
         self.validation = self.task.validation
 
-    def use(self, fitted: Snapshot) -> Snapshot:
+    def use(self, fitted: LazyClassifier) -> LazyClassifier:
         vectors, labels = self.validation
         if self.informed():
             self.threshold = best_threshold([fitted.model(0)(vectors)[:, 1]], [labels[:, -1]])

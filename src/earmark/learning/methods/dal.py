@@ -10,7 +10,7 @@ from earmark.learning.evidence import UNKNOWN, no_rows
 from earmark.learning.method import Candidates, Query
 from earmark.learning.methods.dropout import DenseLayer, draw_masks, hypotheses
 from earmark.learning.methods.options import Between, Count, Positive, RowCount, Share
-from earmark.learning.methods.rival import Rival, Snapshot, constant
+from earmark.learning.methods.rival import LazyClassifier, Rival, constant
 from earmark.learning.methods.views import unit_scale, unit_vectors
 from earmark.learning.pool import Flags, Floats, Rows
 
@@ -46,14 +46,14 @@ class DropoutLearning(Rival):
         self.scale, self.unit = unit_scale(candidates), unit_vectors(candidates)
         self.noise = self._masks(np.random.default_rng(self.task.seed), 2 * self.batch).ravel()
 
-    def learn(self) -> Snapshot:
+    def learn(self) -> LazyClassifier:
         new, afresh = self.progress()
         if afresh:
             self.layer = DenseLayer(self.unit.shape[1], self.n_outcomes, rate=self.rate, decay=self.decay)
             self.pseudo_rows, self.pseudo_outcomes = no_rows(), no_rows()
         if not self.informed():
             guess = constant(self.outcomes[0], self.n_outcomes, self.task.exclusive)
-            return Snapshot(self.task, lambda _: guess)
+            return LazyClassifier(self.task, lambda _: guess)
         rng = self.rng()
         for _ in range(min(new, CATCH_UP_ROUNDS)):
             self._train(rng)
@@ -62,7 +62,9 @@ class DropoutLearning(Rival):
             self._screen(rng)
         scale, layer, masks = self.scale, self.layer.parameters, self._masks(rng, self.masks)
         self.vote_masks = masks
-        return Snapshot(self.task, lambda _: lambda vectors: hypotheses(scale(vectors), layer, masks)[0])
+        return LazyClassifier(
+            self.task, lambda _: lambda vectors: hypotheses(scale(vectors), layer, masks)[0]
+        )
 
     def choose(self, free: Flags, n: int, focus: int | None) -> list[Query]:
         if not self.informed():

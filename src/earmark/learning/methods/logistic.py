@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 
 from earmark.learning.method import Candidates
 from earmark.learning.methods.options import Positive
-from earmark.learning.methods.rival import Rival, Snapshot
+from earmark.learning.methods.rival import LazyClassifier, Rival
 from earmark.learning.methods.views import UnitScale, unit_scale
 from earmark.learning.pool import Floats, Rows
 
@@ -66,7 +66,7 @@ class LogisticRival(Rival):
         super().look(candidates)
         self.scale = unit_scale(candidates)
 
-    def learn(self) -> Snapshot:
+    def learn(self) -> LazyClassifier:
         trainer = partial(Logistic, scale=self.scale, c=self.c, balanced=self.weights == "balanced")
         self.fitted = self.snapshot(trainer, self.answers.vectors, self.outcomes)
         return self.fitted

@@ -14,7 +14,7 @@ from earmark.learning.method import Candidates, Query
 from earmark.learning.methods import medoids
 from earmark.learning.methods.logistic import fit_quietly
 from earmark.learning.methods.options import Between, PairedRowCount, Positive
-from earmark.learning.methods.rival import Rival, Snapshot
+from earmark.learning.methods.rival import LazyClassifier, Rival
 from earmark.learning.methods.views import UnitScale, unit_scale, unit_vectors
 from earmark.learning.pool import Flags, Floats, Rows
 
@@ -63,7 +63,7 @@ class MedoidLearning(Rival):
         self.priority = -1 / (1 + abs(gaps.astype(np.float64)))
         self.priority[self.medoids] = np.bincount(self.clusters)
 
-    def learn(self) -> Snapshot:
+    def learn(self) -> LazyClassifier:
         positions = self.candidates.positions(self.answers.rows)
         inside = positions >= 0
         told = np.full((len(self.outcomes), len(self.unit)), UNKNOWN)

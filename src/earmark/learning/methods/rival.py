@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from earmark.errors import UsageError
 from earmark.learning.classifier import Classifier
 from earmark.learning.evidence import UNKNOWN, YES
-from earmark.learning.method import Answers, Candidates, Method, Query, Task
+from earmark.learning.method import Candidates, LabelledVectors, Method, Query, Task
 from earmark.learning.methods.options import RowCount
 from earmark.learning.pool import Flags, Floats, Places, Rows
 
@@ -35,7 +35,7 @@ def constant(heard: Rows, n_outcomes: int, exclusive: bool) -> Model:
     return lambda vectors: np.tile(shares, (len(vectors), 1))
 
 
-class Snapshot(Classifier):
+class LazyClassifier(Classifier):
     """A model for each question, trained on first use, as some strategies never consult theirs."""
 
     def __init__(self, task: Task, train: Callable[[int], Model]) -> None:
@@ -72,7 +72,7 @@ class Rival(Method):
     def look(self, candidates: Candidates) -> None:
         self.candidates = candidates
 
-    def fit(self, answers: Answers) -> Classifier:
+    def fit(self, answers: LabelledVectors) -> Classifier:
         self.answers = answers
         if self.task.exclusive or not self.task.n_classes:
             self.outcomes = np.full((1, len(answers.rows)), UNKNOWN)  # questions by answers
@@ -103,7 +103,7 @@ class Rival(Method):
         """Whether the answers hold two different outcomes, without which there is nothing to be unsure of."""
         return len(np.setdiff1d(self.outcomes[0], UNKNOWN)) > 1
 
-    def snapshot(self, trainer: Trainer, vectors: Floats, outcomes: Rows) -> Snapshot:
+    def snapshot(self, trainer: Trainer, vectors: Floats, outcomes: Rows) -> LazyClassifier:
         """One model for each row of `outcomes`."""
         size, exclusive = self.n_outcomes, self.task.exclusive
 
@@ -114,7 +114,7 @@ class Rival(Method):
                 return trainer(vectors[known], heard, size)
             return constant(heard, size, exclusive)
 
-        return Snapshot(self.task, train)
+        return LazyClassifier(self.task, train)
 
     def highest(self, scores: NDArray[Any], free: Flags, n: int) -> Rows:
         """The positions of the `n` free candidates that score highest, best first, ties broken at random."""

@@ -7,7 +7,7 @@ import numpy as np
 from earmark.learning.evidence import no_rows
 from earmark.learning.methods.confidence import LeastConfidence
 from earmark.learning.methods.options import Count, Share
-from earmark.learning.methods.rival import Snapshot
+from earmark.learning.methods.rival import LazyClassifier
 
 
 @dataclass(eq=False, kw_only=True)
@@ -21,7 +21,7 @@ class SemiSupervised(LeastConfidence):
     confidence: Share = 0.95
     most: Count = 2
 
-    def learn(self) -> Snapshot:
+    def learn(self) -> LazyClassifier:
         new, afresh = self.progress()
         if afresh:
             self.pseudo_rows, self.pseudo_outcomes = no_rows(), no_rows()
@@ -35,7 +35,7 @@ class SemiSupervised(LeastConfidence):
             fitted = self._train()
         return fitted
 
-    def _train(self) -> Snapshot:
+    def _train(self) -> LazyClassifier:
         vectors = np.vstack([self.answers.vectors, self.candidates.pool.take(self.pseudo_rows)])
         return self.use(self.grow(vectors, np.hstack([self.outcomes, self.pseudo_outcomes[None]])))
 

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike, NDArray
 
 from earmark.errors import UsageError
-from earmark.files import StrPath, whole_file
+from earmark.files import StrPath, output_file
 from earmark.learning.metrics import Numbers
 
 # Okabe and Ito's colours, which stay distinct for colour-blind readers.
@@ -31,7 +31,7 @@ def figure(
     with rc_context(STYLE):
         whole = Figure(figsize=(panel[0] * columns, panel[1] * rows), dpi=130, layout="constrained")
         yield whole.subplots(rows, columns, squeeze=False)
-        with whole_file(path) as draft:
+        with output_file(path) as draft:
             whole.savefig(draft)
 
 

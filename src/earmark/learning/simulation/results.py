@@ -21,7 +21,7 @@ TITLES = {
 
 
 @dataclass(frozen=True)
-class Run:
+class SimulatedRun:
     """One method on one fold. `scores` has a value for each checkpoint, and `labelled` the rows in order."""
 
     method: str
@@ -46,7 +46,7 @@ class Simulation:
     classes: list[str]
     exclusive: bool
     at: list[int]
-    runs: list[Run] = field(repr=False)
+    runs: list[SimulatedRun] = field(repr=False)
     caveats: list[str]
 
     @property

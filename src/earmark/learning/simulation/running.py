@@ -14,7 +14,7 @@ from earmark.learning.pool import Flags, Floats, Rows
 from earmark.learning.simulation.dataset import Dataset, Source, Split
 from earmark.learning.simulation.jobs import OnProgress, run_jobs
 from earmark.learning.simulation.plan import Plan
-from earmark.learning.simulation.results import Run, Simulation
+from earmark.learning.simulation.results import SimulatedRun, Simulation
 from earmark.learning.simulation.subset import Subset, open_subset
 from earmark.learning.trial import Annotator, play, starting_rows
 
@@ -68,7 +68,7 @@ class _Job:
     seed: int
     start: Rows
 
-    def __call__(self) -> Run:
+    def __call__(self) -> SimulatedRun:
         fold, seen, _, test = self.split
         pool = open_subset(self.source, seen.rows)
         engine = Engine(
@@ -90,7 +90,9 @@ class _Job:
                 now["positives_found"] = float(seen.truth[evidence.rows].any(axis=1).sum())
             for name, value in now.items():
                 scores.setdefault(name, []).append(value)
-        return Run(self.method, fold, self.repeat, scores, seen.rows[evidence.rows].tolist(), engine.bounded)
+        return SimulatedRun(
+            self.method, fold, self.repeat, scores, seen.rows[evidence.rows].tolist(), engine.bounded
+        )
 
 
 def _validation(pool: Subset, split: Split) -> tuple[Floats, Flags] | None:

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from earmark.learning.pool import Floats, Places, Pool, Rows
+from earmark.learning.pool import Flags, Floats, Places, Pool, Rows
 from earmark.learning.simulation.dataset import Source
 
 
@@ -13,6 +13,11 @@ class Subset:
         """`rows` must ascend."""
         self._pool, self._rows = pool, rows
         self.width = pool.width
+        self.parts = pool.parts
+
+    @property
+    def origin(self) -> "Subset":
+        return self
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -32,6 +37,9 @@ class Subset:
             return None
         first_row, stop_row = self._rows.searchsorted([places.first_row, places.stop_row])
         return places._replace(first_row=first_row, stop_row=stop_row)
+
+    def is_dead(self, rows: Rows) -> Flags:
+        return self._pool.is_dead(self._rows[rows])
 
     def part(self, rows: Rows) -> "Subset":
         """Other rows of the same whole pool."""

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -30,6 +31,7 @@ class WindowLabels(NamedTuple):
 
     rows: Rows
     labels: Labels
+    unasked: Flags  # rows by classes: nobody has said yes, no or unsure
     turns: Rows  # of each row's latest answer; 0 for a row inside a long stretch
     bags: list[tuple[int, int, Rows]]  # a turn, a class's column, and rows of which at least one holds it
 
@@ -64,8 +66,12 @@ class EvidenceBuilder:
         order = np.lexsort([all_rows, np.concatenate([each.turns for each in labelled])])
         labels = np.concatenate([each.labels for each in labelled])
         bags = sorted((bag for each in labelled for bag in each.bags), key=lambda bag: bag[0])
-        outside = [np.stack(column) for column in zip(*examples, strict=True)]
-        return Evidence(all_rows[order], labels[order], [bag[1:] for bag in bags], *outside)
+        unasked = np.concatenate([each.unasked for each in labelled])
+        evidence = Evidence(all_rows[order], labels[order], [bag[1:] for bag in bags], unasked=unasked[order])
+        if not examples:
+            return evidence
+        vectors, example_labels = (np.stack(column) for column in zip(*examples, strict=True))
+        return replace(evidence, outside_vectors=vectors, outside_labels=example_labels)
 
     def window_labels(
         self, pool: StoredPool, settled: Sequence[SettledAnswer], stride: int = 1
@@ -107,7 +113,8 @@ class EvidenceBuilder:
                     bags.append((int(answer_turns[at]), column, first_row + bag))
         asked = np.logical_or.reduceat(pairs.same & holding, starts)  # if only to be called unsure
         kept = (labels != UNKNOWN).any(axis=1) | asked
-        return WindowLabels(first_row + windows[kept], labels[kept], turns[kept], bags)
+        unasked = (labels == UNKNOWN) & ~may_hold
+        return WindowLabels(first_row + windows[kept], labels[kept], unasked[kept], turns[kept], bags)
 
     def _codes(self, verdicts: Verdicts) -> Labels:
         """Answers that say the same share one mapping, so each mapping is turned into an array once."""
@@ -120,13 +127,15 @@ class EvidenceBuilder:
         return self._coded[id(verdicts)][1]
 
     def _nothing(self) -> WindowLabels:
-        return WindowLabels(no_rows(), np.empty((0, len(self._columns)), np.int8), no_rows(), [])
+        labels = np.empty((0, len(self._columns)), np.int8)
+        return WindowLabels(no_rows(), labels, labels == UNKNOWN, no_rows(), [])
 
 
 def evidence_digest(evidence: Evidence) -> str:
     """The same for the same evidence, in any process."""
     digest = hashlib.sha256(repr([(column, len(rows)) for column, rows in evidence.bags]).encode())
     arrays = [evidence.rows, evidence.labels, evidence.outside_vectors, evidence.outside_labels]
+    arrays.append(evidence.unasked)
     for array in [*arrays, *(rows for _, rows in evidence.bags)]:
         if array is not None:
             digest.update(np.ascontiguousarray(array).data)

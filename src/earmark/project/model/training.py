@@ -14,6 +14,7 @@ from earmark.project.core.pool import StoredPool
 from earmark.project.core.workspace import Workspace
 from earmark.project.model import examples, sound_names
 from earmark.project.model.evidence import EvidenceBuilder, evidence_digest
+from earmark.project.model.exclusivity import exclusive_note
 
 
 class Trainer:
@@ -36,6 +37,10 @@ class Trainer:
     def evidence(self, pool: StoredPool, account: Account) -> Evidence:
         """What the answers teach. Audits and verifications are left out."""
         return self.builder(pool, account).evidence(pool, account.teaching)
+
+    def exclusive_note(self, pool: StoredPool, account: Account) -> str | None:
+        """A sentence for the user if the classes look exclusive though the project does not say so."""
+        return exclusive_note(pool, account, self.evidence(pool, account))
 
     def engine(
         self, pool: StoredPool, account: Account, *, method: str | None = None, background: bool = False
