@@ -1,6 +1,7 @@
 """Tables with no header. Their columns are known by their order, or by the numbers that the user gives."""
 
 import re
+import unicodedata
 from itertools import islice
 
 from earmark.formats import headed
@@ -66,7 +67,7 @@ def _first_row_and_shape(grid: Grid) -> tuple[int, str] | None:
 
 
 def _kind(cell: str) -> str:
-    cell = cell.strip()
+    cell = unicodedata.normalize("NFKC", cell).strip()
     return (
         " " if not cell else "f" if AUDIO_NAME.search(cell) else "n" if _NUMBER.fullmatch(cell[:50]) else "w"
     )

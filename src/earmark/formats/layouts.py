@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 
 from earmark.formats.event import Event, RowError
 from earmark.formats.labels import NOTHING_HEARD
@@ -39,8 +40,11 @@ class TableLayout:
 
     def fits(self, keys: Collection[str]) -> bool:
         """Whether a header with these columns is this tool's."""
-        has_signature = all(key in keys for key in self.signature.split(", ") if key)
-        return has_signature and not any(key in keys for key in self.unless)
+        return self._signature_keys.issubset(keys) and not any(key in keys for key in self.unless)
+
+    @cached_property
+    def _signature_keys(self) -> frozenset[str]:
+        return frozenset(filter(None, self.signature.split(", ")))
 
     def writes(self, key: str) -> bool:
         """Whether the tool writes this column, and it changes no answer."""

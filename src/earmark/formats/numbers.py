@@ -29,7 +29,7 @@ class Numbers:
 
     def number(self, text: str) -> float:
         """A finite number. Raises `RowError` for anything else."""
-        if _SIMPLE.fullmatch(text) and self._decimal_mark() != ",":
+        if _SIMPLE.fullmatch(text) and (self._mark or self._decimal_mark()) != ",":
             return float(text)
         plain = _plain(text)
         marks = _marks(plain)

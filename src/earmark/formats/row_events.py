@@ -44,34 +44,32 @@ class RowReader:
 
     def events(self, row: Row) -> Iterator[Event]:
         """One event for each label in the row, or one that names its recording."""
-        fields = self._place(row) | self._details(row)
-        for claim in self._claims.claims(row, is_timed=fields["start_s"] is not None):
+        file = self._file(row)
+        start_s, end_s = self._span(row)
+        details = self._details(row)
+        score = details.pop("score", None)
+        for claim in self._claims.claims(row, is_timed=start_s is not None):
             event = Event(
-                label=claim.label,
+                *(file, start_s, end_s, claim.label, score if claim.score is None else claim.score),
                 confirmed=claim.confirmed,
                 absent=claim.absent,
                 unsure=claim.unsure,
                 none_of_them=claim.none_of_them,
-                **(fields if claim.score is None else fields | {"score": claim.score}),
+                where=row.where,
+                **details,
             )
             if self._layout.finish:
                 event = self._layout.finish(event, lambda key: row[self._at_key.get(key)])
-            if event.is_guess and event.none_of_them:  # a model found nothing, which only names the recording
+            if event.none_of_them and event.is_guess:  # a model found nothing, which only names the recording
                 event = Event(event.file, confirmed=False, other_names=event.other_names, where=event.where)
             yield event
 
-    def _place(self, row: Row) -> dict[str, Any]:
+    def _file(self, row: Row) -> str:
         file = row[self._at.get("file")] or self._own_name
         if "folder" in self._at and (folder := row[self._at["folder"]].rstrip("/\\")):
             inner_folder = re.split(r"[/\\]", folder)[-1]
             file = file if inner_folder in re.split(r"[/\\]", file)[:-1] else f"{folder}/{file}"
-        start_s, end_s = self._span(row)
-        return {
-            "file": self._shared.setdefault(file, file),
-            "start_s": start_s,
-            "end_s": end_s,
-            "where": row.where,
-        }
+        return self._shared.setdefault(file, file)
 
     def _span(self, row: Row) -> tuple[float | None, float | None]:
         start, end = row[self._at.get("start")], row[self._at.get("end")]

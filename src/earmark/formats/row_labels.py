@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from functools import cache
 from heapq import nlargest
 from typing import NamedTuple
 
@@ -11,13 +10,14 @@ from earmark.formats.event import RowError
 from earmark.formats.labels import LabelSplitter, means_none
 from earmark.formats.numbers import Numbers
 from earmark.formats.options import column_options
-from earmark.formats.roles import ColumnRoles
+from earmark.formats.roles import LABELS, ColumnRoles
 from earmark.formats.sheet import Row
 from earmark.formats.text import quoted, split_labels, tidy_label
 from earmark.formats.vocabulary import PLAIN_NO, Judgement, judgement_of, word_key
 
 _CLASS_NAME = re.compile(r"(?:(?:has|is)[_ ])?(.+?)(?:[_ ]presen(?:ce|t))?", re.IGNORECASE | re.DOTALL)
 _MOST_GUESSES = 5  # of a row with a score for each class, of which a model may have thousands
+_CLAIMING_ROLES = (*LABELS, "verdict", "checked", "rejected", "doubtful")
 _PLURAL_COLUMNS = ("labels", "tags", "classes")
 
 
@@ -51,11 +51,26 @@ class ClaimReader:
         self._has_verdicts = not filled.isdisjoint(("verdict", "rejected", "doubtful"))
         self._needs_checking = not filled.isdisjoint(("score", "guess", "checked"))
         self._is_always_yes = not self._has_verdicts and not self._needs_checking
-        self._classes = cache(self._classes_among)
+        self._score = roles.index("score")
+        self._places = [column.index for role, column in roles.by_role.items() if role in _CLAIMING_ROLES]
+        self._places += [column.index for column in roles.classes]
+        self._read_before: dict[tuple[object, ...], list[Claim]] = {}  # most rows repeat another's cells
         self._confirmed = True if self._needs_checking else None
 
     def claims(self, row: Row, *, is_timed: bool) -> list[Claim]:
         """Raises `RowError` for a verdict that is not understood."""
+        if self._scored:
+            return self._read(row, is_timed)
+        cells = (is_timed, self._is_marked_confirmed(row), *map(row.as_written, self._places))
+        if cells not in self._read_before:
+            self._read_before[cells] = self._read(row, is_timed)
+        return self._read_before[cells]
+
+    def _is_marked_confirmed(self, row: Row) -> bool:
+        """Chirpity writes the word in place of the score."""
+        return row[self._score].lower() == "confirmed"
+
+    def _read(self, row: Row, is_timed: bool) -> list[Claim]:
         labels = self._labels(row, "label") + self._labels(row, "labels")
         is_corrected = labels and "guess" in self._columns and not self._has_verdicts
         judgement = "yes" if self._is_always_yes or is_corrected else self._judgement(row)
@@ -93,7 +108,7 @@ class ClaimReader:
             return [Claim(None, self._confirmed, absent, classes + unsure)]
         return [Claim(label, self._confirmed, absent, unsure) for label in classes]
 
-    def _classes_among(self, labels: tuple[str, ...]) -> tuple[str, ...]:
+    def _classes(self, labels: tuple[str, ...]) -> tuple[str, ...]:
         layout = self._roles.layout
         if layout.is_own:
             return labels
@@ -127,7 +142,7 @@ class ClaimReader:
             return checked
         if "verdict" in self._columns:
             return self._judged(row, "verdict") or "unchecked"
-        if checked or row[self._roles.index("score")].lower() == "confirmed":  # as Chirpity writes it
+        if checked or self._is_marked_confirmed(row):
             return "yes"
         return "unchecked" if self._needs_checking else "yes"
 

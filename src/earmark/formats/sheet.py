@@ -1,6 +1,7 @@
 """A grid with a header: found below any title, and read by the names of its columns."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cached_property
 from itertools import islice
 
 from earmark.formats.event import Event, Problem, RowError, Table
@@ -8,7 +9,7 @@ from earmark.formats.grid import Grid
 from earmark.formats.numbers import Numbers
 from earmark.formats.source import Source
 from earmark.formats.text import column_key, tidy_label, unguard
-from earmark.formats.vocabulary import FILE_COLUMNS, MISSING
+from earmark.formats.vocabulary import AUDIO_NAME, FILE_COLUMNS, MISSING
 
 __all__ = ["FILE_COLUMNS", "Row", "Sheet", "find_sheets"]
 
@@ -25,8 +26,10 @@ class Row:
         self.cells, self.where = cells, where
 
     def __getitem__(self, column: int | None) -> str:
-        text = self.as_written(column)
-        return "" if text in MISSING else text
+        if column is None or column >= len(self.cells):
+            return ""
+        text = self.cells[column].strip()
+        return "" if text in MISSING else unguard(text) if "'" in text else text
 
     def as_written(self, column: int | None) -> str:
         """A cell, even if it is a word for a missing value."""
@@ -56,13 +59,16 @@ class Sheet:
 
     def numbers(self, *columns: int | None) -> Numbers:
         """The reader for these columns of seconds."""
-        for row in islice(self.rows(), 1):
-            if units := _OTHER_UNITS.intersection(row[column].strip("()[]").lower() for column in columns):
-                raise self.source.refusal(f"its times are in {units.pop()}. Give them in seconds.")
+        given = {self._units[column].strip("()[]").lower() for column in columns} if self._units else set()
+        if units := given & _OTHER_UNITS:
+            raise self.source.refusal(f"its times are in {units.pop()}. Give them in seconds.")
         return Numbers(lambda: (row[column] for row in self.rows() for column in columns))
 
     def rows(self) -> Iterator[Row]:
-        """The rows below the header, less empty ones and repeats of the header."""
+        """The rows below the header and any line of units, less empty ones and repeats of the header."""
+        return islice(self._filled_rows(), 1 if self._units else 0, None)
+
+    def _filled_rows(self) -> Iterator[Row]:
         for number, cells in self.grid.lines():
             content = "".join(cells).strip()
             if number > self._header_line and content not in ("", "```") and cells != self.header:
@@ -72,14 +78,13 @@ class Sheet:
 
     def read(self, table: Table, file: int | None, parse: Callable[[Row], Iterable[Event]]) -> None:
         """Add each row to the table, as events or as a problem."""
+        width = len(self.header)
         for row in self.rows():
-            if self.is_units(row):
-                continue
-            if row[0].lower() in ("total", "totals"):
+            if row.cells[0].strip().lower() in ("total", "totals"):
                 table.problems.append(Problem(table.path, row.where, "it is a row of totals.", row[0]))
                 continue
             try:
-                if self.grid.separator and "".join(row.cells[len(self.header) :]).strip():
+                if len(row.cells) > width and self.grid.separator and "".join(row.cells[width:]).strip():
                     raise RowError(
                         "it has more cells than the header. Put quotes round text with a separator."
                     )
@@ -89,9 +94,15 @@ class Sheet:
             except RowError as error:
                 table.problems.append(Problem(table.path, row.where, str(error), row[file]))
 
-    def is_units(self, row: Row) -> bool:
-        """Whether a row only gives the columns' units, as a second line of header does."""
-        return len(row.cells) > 1 and all(cell.strip(" ()[]").lower() in _UNITS for cell in row.cells)
+    @cached_property
+    def _units(self) -> Row | None:
+        """A second line of header, which gives the columns' units, and so has no number and no file."""
+        row = next(self._filled_rows(), Row([], ""))
+        filled = [cell.strip(" ()[]").lower() for cell in row.cells if cell.strip()]
+        units = sum(cell in _UNITS for cell in filled)
+        is_data = any(cell[:1].isdigit() or AUDIO_NAME.search(cell) for cell in filled)
+        is_units = units == len(filled) or (units > 1 and not is_data)
+        return row if len(row.cells) > 1 and is_units else None
 
     def _refuse_open_quote(self, number: int, content: str) -> None:
         """A cell may hold line breaks, but one that holds whole rows has swallowed them."""

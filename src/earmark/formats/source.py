@@ -81,10 +81,11 @@ class Source:
 
     @cached_property
     def grids(self) -> list[Grid]:
-        """A workbook's sheets, or the text as each of `SEPARATORS` splits it."""
+        """A workbook's sheets, or the text as each of `SEPARATORS` that it holds splits it."""
         if self.is_workbook:
             return worksheets(self.path, self.data)
-        return [Grid(partial(self._split, separator), separator) for separator in SEPARATORS]
+        separators = [separator for separator in SEPARATORS if separator in self.text] or [","]
+        return [Grid(partial(self._split, separator), separator) for separator in separators]
 
     def text_lines(self) -> Iterator[str]:
         """The lines of the text, with their ends."""

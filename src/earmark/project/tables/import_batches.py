@@ -1,10 +1,10 @@
 """Imports in the store: a batch for each table, so that a label stands while any table that gave it does."""
 
 import hashlib
+import struct
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
-from functools import cache
-from itertools import chain
+from functools import cache, lru_cache
 from pathlib import Path
 
 from earmark.project.answers.counts import count_answers
@@ -14,6 +14,7 @@ from earmark.store.classes import name_key
 
 _FIRST_BATCHES = "import_starts"  # in the store's state: the first batch of each import
 _CLASSES = "imported_classes"  # and the classes that imports added
+_STRETCH = struct.Struct("<qdd")
 
 
 class BatchWriter:
@@ -109,8 +110,11 @@ def undo_batches(store: Store, paths: Set[Path]) -> list[Path]:
 
 def _digest(said: list[TableAnswer], guesses: list[Suggestion]) -> str:
     digest = hashlib.sha256()
-    for each in chain(((*answer.stretch, *answer[1:]) for answer in said), map(tuple, guesses)):
-        digest.update(ascii(each).encode())
+    spelled = lru_cache(lambda *details: ascii(details).encode())
+    for answer in said:
+        digest.update(_STRETCH.pack(*answer.stretch) + spelled(*answer[1:]))
+    for guess in guesses:
+        digest.update(_STRETCH.pack(*guess[:3]) + spelled(guess.label))
     return digest.hexdigest()
 
 

@@ -1,8 +1,10 @@
 """Other tools' labels become answers, and other models' detections suggestions: all at once or not at all."""
 
+import gc
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Unpack
@@ -56,7 +58,27 @@ def import_tables(
     **keywords: Unpack[TableKeywords],
 ) -> ImportSummary:
     """Import tables, all or none. `Project.import_tables` describes the options."""
-    placement = place_tables(workspace, paths, exclusive=exclusive, **keywords)
+    with _without_garbage_collection():
+        placement = place_tables(workspace, paths, exclusive=exclusive, **keywords)
+        summary = _save(workspace, placement, complete, exclusive)
+        del placement
+        count_answers(workspace.store)  # now, so that the next `status` is quick
+    return summary
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """A large table is millions of objects with no cycles, which the collector would search in vain."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _save(workspace: Workspace, placement: Placement, complete: bool, exclusive: bool) -> ImportSummary:
     if exclusive or workspace.exclusive:
         _keep_one_class(placement)
     stated = [row for row in placement.rows if not row.event.is_guess]
@@ -77,7 +99,6 @@ def import_tables(
                 summary.tables.append(_imported(table, its_rows, *new))
         if exclusive and placement.rows:
             _make_exclusive(workspace)
-    count_answers(workspace.store)  # now, so that the next `status` is quick
     summary.new_classes = writer.new_classes
     summary.notes += [
         f"Labels from an earlier version of {source} still stand. To replace them, undo its import and "

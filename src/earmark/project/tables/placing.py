@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import attrgetter
 from pathlib import PureWindowsPath
 from typing import NamedTuple, Unpack
 
@@ -34,6 +35,7 @@ from earmark.store.classes import MAX_CLASSES, MAX_NAME_LENGTH, name_key
 
 POINT_S = 0.001  # the length that a label of one moment is given
 _OVERRUN_S = 0.01  # a selection may pass the end of its file by this much, from rounding alone
+_naming_fields = attrgetter("file", "path", "site", "other_names", "next_file", "cut_from")
 
 
 class Placed(NamedTuple):
@@ -121,7 +123,7 @@ def class_names(rows: Iterable[Placed]) -> list[str]:
 
 
 def _names(table: Table) -> Iterator[Name]:
-    for event in table.events:
+    for event in {_naming_fields(event): event for event in table.events}.values():
         yield Name.of(table, event)
         if event.next_file:
             yield Name.of(table, _continued(event, 0))
@@ -187,16 +189,17 @@ class _TablePlacer:
     def place_rows(self) -> None:
         strays: dict[Name, list[Event]] = defaultdict(list)
         self.placement.problems += self.table.problems
+        match: int | str = ""
+        previous = None
         for event in self.table.events:
-            name = Name.of(self.table, event)
-            match = self.matches[name]
+            if (fields := _naming_fields(event)) != previous:  # a recording's rows mostly come together
+                match, previous = self.matches[Name.of(self.table, event)], fields
             if isinstance(match, str) and event.cut_from:  # the clip is not indexed, but its source may be
                 event = _in_source(event)
-                name = Name.of(self.table, event)
-                match = self.matches[name]
+                match, previous = self.matches[Name.of(self.table, event)], None
             if isinstance(match, str):
                 self._list(event, match)
-                strays[name].append(event)
+                strays[Name.of(self.table, event)].append(event)
             else:
                 self.named.add(match)
                 self._place_row(event, self.recordings[match])
