@@ -1,26 +1,33 @@
-"""Importing large tables and many small ones, and undoing it.
+"""Importing large tables and many small ones, and undoing it, beside the last release.
 
 python -m benchmarks.imports [ROWS [TABLES]]
 """
 
+import os
+import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-import earmark
-from benchmarks.measure import command, peak_memory, seconds, show
+from benchmarks import data
+from benchmarks.measure import EARMARK, peak_memory, seconds, show
 from earmark.formats import write_rows
 
 ROWS, TABLES = 1_000_000, 10_000
 ROWS_PER_RECORDING, RECORDING_S, CLASSES = 100, 600, 20
 
+Release = Path | None  # a copy of an earlier release, or None for this one
 
-def make_project(folder: Path, recordings: int) -> Path:
-    windows = [(f"site{at % 30}/{at}.wav", 0, RECORDING_S) for at in range(recordings)]
-    vectors = np.random.default_rng(0).normal(size=(recordings, 8))
-    earmark.Project.from_vectors(folder / "project", vectors, windows, audio_folder=folder).close()
+
+def make_project(folder: Path, recordings: int, release: Release) -> Path:
+    files = ([f"site{at % 30}/{at}.wav", 0, RECORDING_S] for at in range(recordings))
+    write_rows(folder / "windows.csv", ["file", "start", "end"], files)
+    np.save(folder / "vectors.npy", np.random.default_rng(0).normal(size=(recordings, 8)))
+    run(release, "import-vectors", folder / "vectors.npy", folder / "windows.csv", "-p", folder / "project")
     return folder / "project"
 
 
@@ -55,25 +62,32 @@ def small_tables(folder: Path, tables: int) -> Path:
     return folder / "tables"
 
 
-def measure(name: str, *arguments: object) -> None:
+def run(release: Release, *arguments: object) -> str:
+    """Run a command, and give its time and its peak memory."""
+    settings = os.environ | ({"PYTHONPATH": str(release / "src")} if release else {})
+    words = [*EARMARK, *map(str, arguments)]
     with peak_memory() as peak:
-        took_s = seconds(lambda: command(*arguments))
-    show(name, f"{took_s:.1f} s", f"{peak.gigabytes:.2f} GB")
+        took_s = seconds(lambda: subprocess.run(words, env=settings, check=True, capture_output=True))
+    return f"{took_s:.1f} s, {peak.gigabytes:.2f} GB"
+
+
+def compare(name: str, recordings: int, make_tables: Callable[[Path], Path]) -> None:
+    figures = []
+    for release in (None, data.last_release()):
+        with tempfile.TemporaryDirectory() as scratch:
+            project = make_project(Path(scratch), recordings, release)
+            commands = [("import", make_tables(Path(scratch))), ("status",), ("import", "--undo")]
+            figures.append([run(release, *words, "-p", project) for words in commands])
+    for step, now, before in zip((name, "  status after it", "  undo it"), *figures, strict=True):
+        show(step, now, f"last release: {before}")
 
 
 def main(rows: int = ROWS, tables: int = TABLES) -> None:
     for size, scored in ((rows // 10, False), (rows, False), (rows, True)):
-        with tempfile.TemporaryDirectory() as scratch:
-            project = make_project(Path(scratch), size // ROWS_PER_RECORDING + 1)
-            table = large_table(Path(scratch), size, scored=scored)
-            measure(f"Import {size:,} {'guesses' if scored else 'labels'}", "import", table, "-p", project)
-            measure("  status after it", "status", "-p", project)
-            measure("  undo it", "import", "--undo", "-p", project)
+        name = f"Import {size:,} {'rows with scores' if scored else 'labels'}"
+        compare(name, size // ROWS_PER_RECORDING + 1, partial(large_table, rows=size, scored=scored))
     for size in (tables // 10, tables):
-        with tempfile.TemporaryDirectory() as scratch:
-            project = make_project(Path(scratch), size)
-            measure(f"Import {size:,} tables", "import", small_tables(Path(scratch), size), "-p", project)
-            measure("  undo it", "import", "--undo", "-p", project)
+        compare(f"Import {size:,} tables", size, partial(small_tables, tables=size))
 
 
 if __name__ == "__main__":

@@ -28,6 +28,14 @@ WORDS = [
             "ms",
             "nocall",
             "../",
+            "score",
+            "present",
+            "channel",
+            "folder",
+            "site",
+            "POS",
+            "NA",
+            "?",
         ),
         *("null", "true", "[]", "{}", '"\\ud800"', "1:02:03", "UTC+99", "+02:00", " pm", "Z", "May", "\\\t"),
         *('<row r="1048576"/>', '<c r="XFD1"><v>1</v></c>', ' t="s"', ' t="d"', ' s="1"', "&#0;", "<a>"),
@@ -44,8 +52,41 @@ RAVEN = (
     "1\tSpectrogram 1\t61.5\t62\t1\t9\t{}\n"
 )
 REGION = {"type": "labels", "value": {"start": 1.5, "end": 2, "labels": ["dog"]}}
-ANNOTATION = {"was_cancelled": False, "result": [REGION, {"value": {"choices": ["rain"]}}]}
+TAXONOMY = {"value": {"start": 3, "end": 4, "channel": 1, "taxonomy": [["bird", "owl"]]}}
+ANNOTATION = {"was_cancelled": False, "result": [REGION, TAXONOMY, {"value": {"choices": ["rain"]}}]}
 TASK = {"data": {"audio": "/data/upload/1/0123abcd-y.flac"}, "annotations": [ANNOTATION]}
+CALL = {
+    "start_time": 3,
+    "end_time": 3.01,
+    "low_freq": 4e4,
+    "high_freq": 6e4,
+    "class": "bat",
+    "class_prob": 0.6,
+}
+TEXTGRID = (
+    'File type = "ooTextFile"\nObject class = "TextGrid"\n0\n20\n<exists>\n2\n'
+    '"IntervalTier"\n"calls"\n0\n20\n1\n0\n5\n"owl"\n"TextTier"\n"clicks"\n0\n20\n1\n4.5\n"bat"\n'
+)
+LAYER = (
+    '<?xml version="1.0"?><sv><data><model sampleRate="8000" dataset="0" subtype="box" units="Hz"/>'
+    '<dataset id="0"><point frame="8" value="100" duration="80" extent="800" label="owl"/>'
+    "</dataset></data></sv>"
+)
+LAYOUTS = (
+    "file,start,end,owl,fox,wren\nx.wav,0,3,1,0,NA\ny,3,6,POS,UNK,0\n",
+    "file,start,end,owl,fox\nx.wav,0,3,-1.5,2.25\n",
+    "Datei;Beginn;Ende;Art\nx.wav;3,5;6;Kauz\n",
+    "file,t_min,t_max,f_min,f_max,label,score,checked,correct,site,channel\ny,1,2,100,900,a;b,0.5,1,no,b,2\n",
+    "INDIR,FOLDER,IN FILE,CHANNEL,OFFSET,DURATION,AUTO ID*,MANUAL ID\nE:,a,x.wav,0,2,3,NoID,frog\n",
+    "File,Detection start,Detection end,Common name,Confidence,File offset\n"
+    "y,2026-05-01 05:00:03,2026-05-01 05:00:06,Owl,0.8,00:00:03\n",
+    "row_id,site,audio_id,seconds,birds\ny_X_5,X,y,5,owl jay\n",
+    "segment_id,start_time_seconds,end_time_seconds,label\ny_30000,1,2,dog\n",
+    "sensor_id,audio_filename,annotator_id,1_engine_presence,8_dog_presence\n1,y.flac,7,-1,1\n",
+    "primary_label,secondary_labels,filename\nowl,\"['jay', 'tit']\",y.flac\n",
+    "Selection,View,Begin Time (s),End Time (s),Begin File,File Offset (s),Tags\n"
+    "1,Waveform 1,27,40,x.wav,27,wolf\n2,Spectrogram 1,55,56,y.flac,25,wolf\n",
+)
 
 
 def parse(path: Path) -> None:
@@ -116,6 +157,21 @@ TARGETS = {
     ),
     "label-studio": Target(
         texts(".json", json.dumps([TASK, TASK]), json.dumps(TASK, indent=1)), parse, WORDS
+    ),
+    "layouts": Target(texts(".csv", *LAYOUTS), parse, WORDS),
+    "headerless": Target(
+        texts(
+            ".csv", "x.wav,0.5,1.5,owl\ny.wav,2,3,fox\n", "3.0,0,3.0,owl\n", "1,2,100,900,owl\n", "3.5,owl\n"
+        ),
+        parse,
+        WORDS,
+    ),
+    "praat": Target(texts(".TextGrid", TEXTGRID), parse, WORDS),
+    "sonic-visualiser": Target(texts(".svl", LAYER), parse, WORDS),
+    "batdetect2": Target(
+        texts(".json", json.dumps({"id": "y.flac", "annotated": True, "time_exp": 10, "annotation": [CALL]})),
+        parse,
+        WORDS,
     ),
     "sites": Target(
         texts(

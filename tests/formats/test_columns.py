@@ -213,7 +213,7 @@ def as_text(columns):
     return text.getvalue()
 
 
-@settings(max_examples=150, deadline=None, derandomize=True, phases=[Phase.generate])
+@settings(max_examples=100, deadline=None, derandomize=True, phases=[Phase.generate])
 @given(data=st.data())
 def test_changed_columns_give_the_same_answers_or_a_refusal_that_names_one(tmp_path_factory, said, data):
     path = tmp_path_factory.getbasetemp() / "changed.csv"

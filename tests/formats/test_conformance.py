@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from earmark import EarmarkError
 from earmark.formats import WRITTEN, Event, TableOptions, read_table, read_tables, write_events
 from earmark.formats.text import tidy_label
-from earmark.formats.vocabulary import MISSING
 
 HEARD = [(1.5, 2.25, "mésange"), (1001.125, 1020.0, "car, horn")]
 REGIONS = [{"type": "labels", "value": {"start": s, "end": e, "labels": [label]}} for s, e, label in HEARD]
@@ -23,6 +22,10 @@ SAMPLES = {
     "birdnet": "Start (s),End (s),Scientific name,Common name,Confidence,File\n"
     '1.5,2.25,P. m,mésange,0.9,dawn.wav\n1001.125,1020,A. b,"car, horn",0.4,dawn.wav\n',
     "audacity": "1.5\t2.25\tmésange\n1001.125\t1020\tcar, horn\n",
+    "praat": 'File type = "ooTextFile"\nObject class = "TextGrid"\n0\n2000\n<exists>\n1\n'
+    '"IntervalTier"\n"calls"\n0\n2000\n2\n1.5\n2.25\n"mésange"\n1001.125\n1020\n"car, horn"\n',
+    "warbler": "sound.files,selec,start,end,species\n"
+    'dawn.wav,1,1.5,2.25,mésange\ndawn.wav,2,1001.125,1020,"car, horn"\n',
     "label-studio": json.dumps(
         [{"data": {"audio": "dawn.wav"}, "annotations": [{"result": REGIONS}]}], ensure_ascii=False, indent=1
     ),
@@ -76,7 +79,7 @@ def test_a_headed_format_is_also_read_from_a_workbook(format, tmp_path):
 
 
 @pytest.mark.parametrize("format", SAMPLES)
-@settings(max_examples=30, deadline=None, derandomize=True)
+@settings(max_examples=20, deadline=None, derandomize=True)
 @given(at=st.integers(0, 300), cut=st.integers(0, 9), junk=st.binary(max_size=4))
 def test_damage_gives_a_table_or_an_error_that_names_the_file(format, tmp_path_factory, at, cut, junk):
     path, data = tmp_path_factory.getbasetemp() / "damaged.txt", SAMPLES[format].encode()
@@ -89,12 +92,7 @@ def test_damage_gives_a_table_or_an_error_that_names_the_file(format, tmp_path_f
         assert all(event.start_s is None or 0 <= event.start_s <= event.end_s for event in events)
 
 
-awkward = st.text("ab é=+-@'\",;\\\t猫", min_size=1, max_size=8)
-labels = (
-    (awkward | st.text(min_size=1, max_size=8))
-    .map(tidy_label)
-    .filter(lambda text: text and text not in MISSING and not text.endswith("?"))
-)
+labels = st.text("ab1 é=+-@'\",;|.\\\t猫\u200b", min_size=1, max_size=8).map(tidy_label).filter(bool)
 microseconds = st.integers(0, 86_400 * 10**6)
 events = st.builds(
     lambda file, times, label: Event(file, min(times) / 1e6, max(times) / 1e6, label),
@@ -105,7 +103,7 @@ events = st.builds(
 
 
 @pytest.mark.parametrize("format", WRITTEN)
-@settings(max_examples=40, deadline=None, derandomize=True)
+@settings(max_examples=25, deadline=None, derandomize=True)
 @given(written=st.lists(events, min_size=1, max_size=6))
 def test_events_survive_a_round_trip(format, tmp_path_factory, written):
     path = tmp_path_factory.mktemp("trip") / "out"

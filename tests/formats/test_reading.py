@@ -6,19 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from earmark import EarmarkError
-from earmark.formats import TableOptions, excel, read_table, read_tables, source
+from earmark.formats import excel, read_table, read_tables, source
 from earmark.formats.numbers import Numbers
 
 RAVEN = "Selection\tView\tBegin Time (s)\tEnd Time (s)\t"
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(text, name="labels.csv", **options):
-        (tmp_path / name).write_text(text, "utf-8")
-        return read_table(tmp_path / name, TableOptions(**options))
-
-    return read
 
 
 def rows(table):
@@ -33,6 +24,7 @@ def rows(table):
         'file,start,end,label\nx.wav,6.15E+1,"1,234.5",dog',
         "file|start|end|label\nx.wav|1:01.5|0:20:34,5|dog",
         "sep=,\nSurvey, spring\n,,,\n Label , END (s),Start_s,File Name,\n dog ,1234.5 s,61.5, x.wav,\n,,,",
+        "file,start,end,label\n-,s,s,\nx.wav,61.5,1234.5,dog",
         "file,start_ms,end_ms,label\nx.wav,61500,1234500,dog",
         "filepath,offset,duration,species\nx.wav,61.5,1173,dog",
         'audioFile,startTime,endTime,class,notes\nx.wav,61.5,1234.5,dog,"far,\naway"',

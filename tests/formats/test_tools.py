@@ -5,6 +5,8 @@ import json
 
 import pytest
 
+from earmark.formats import TableRefused
+
 RAVEN = "Selection|View|Channel|Begin Time (s)|End Time (s)|Low Freq (Hz)|High Freq (Hz)"
 BOX = "1|Spectrogram 1|1|3|6|100|900"
 KALEIDOSCOPE = "INDIR,OUTDIR,FOLDER,IN FILE,CHANNEL,OFFSET,DURATION,OUT FILE FS,OUT FILE ZC,DATE,TIME,HOUR"
@@ -298,7 +300,7 @@ def test_a_band_is_read_in_hertz(read, tool):
 def test_few_shot_queries_need_the_name_of_their_class(read, said):
     text = "Audiofilename,Starttime,Endtime,Q\ny.wav,1,2,POS\ny.wav,3,4,UNK\ny.wav,5,6,NEG"
     assert said(read(text, label="owl")) == ["y.wav 1-2 owl", "y.wav 3-4 ?owl", "y.wav 5-6 -owl"]
-    with pytest.raises(Exception, match="--label CLASS"):
+    with pytest.raises(TableRefused, match="--label CLASS"):
         read(text)
 
 

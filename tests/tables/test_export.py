@@ -1,8 +1,10 @@
 import csv
 import shutil
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pytest
 import soundfile
 
@@ -131,3 +133,72 @@ def test_classes_whose_safe_names_collide_get_different_folders(project, run):
 )
 def test_names_are_safe_on_every_system(text, name):
     assert safe_name(text) == name
+
+
+@pytest.mark.parametrize("format", ["csv", "raven", "audacity"])
+def test_a_band_goes_in_and_out_as_it_was_given(project, fresh, table, run, format):
+    rows = [f"{MARSH},1.25,2.5,owl,312.5,1800", f"{MARSH},1.25,2.5,owl,2000,3000", f"{MARSH},4,5,owl,,"]
+    project.import_tables(table(*rows, header="file,start,end,label,low_hz,high_hz"))
+    run("export", "labels", "out", "--format", format)
+    fresh.import_tables("out")
+    bands = [(each.start_s, each.end_s, each.low_hz, each.high_hz) for each in fresh.store.answers.standing()]
+    assert sorted(bands, key=str) == [(1.25, 2.5, 2000, 3000), (1.25, 2.5, 312.5, 1800), (4, 5, None, None)]
+
+
+def test_a_workbook_keeps_accents_and_comes_back_whole(answered, fresh, run):
+    answered.rename_class("../CON", "Grünspecht")
+    run("export", "labels", "out.xlsx")
+    assert "Grünspecht" in [cell.value for cell in openpyxl.load_workbook("out.xlsx").active["D"]]
+    fresh.import_tables("out.xlsx")
+    assert verdicts(fresh) == verdicts(answered)
+
+
+@pytest.fixture
+def loud(tmp_path):
+    """A project of one float recording that passes full scale, with one answer."""
+    samples = np.random.default_rng(0).normal(0, 1, 20 * 8000).astype("f4")
+    soundfile.write(tmp_path / "20260501_235950.wav", samples, 8000, "FLOAT")
+    with earmark.Project.create(tmp_path / "loud", embedder="spectral") as project:
+        project.index([tmp_path / "20260501_235950.wav"], workers=1)
+        project.set_classes(["owl"])
+        project.answer(project.clip("20260501_235950.wav", 12, 14), ["owl"])
+        yield project, samples
+
+
+def test_a_clip_keeps_its_peaks_and_has_its_own_start_time(loud, tmp_path):
+    project, samples = loud
+    project.export_clips(tmp_path / "clips", pad_s=0.5)
+    (clip,) = (tmp_path / "clips").rglob("*.wav")
+    np.testing.assert_array_equal(soundfile.read(clip, dtype="float32")[0], samples[92_000:116_000])
+    assert "20260502_000001" in clip.name
+    with earmark.Project.create(tmp_path / "next", embedder="spectral") as again:
+        again.index([clip], workers=1)
+        assert again.clip(clip, 0.5, 2.5).clock == datetime(2026, 5, 2, 0, 0, 2)
+        again.import_tables(tmp_path / "clips")
+        assert verdicts(again) == {(1, 0.5, 2.5, "owl", "yes")}
+
+
+def test_answers_about_a_recording_that_was_saved_again_are_still_exported(loud, exported, tmp_path):
+    project, samples = loud
+    soundfile.write(tmp_path / "20260501_235950.wav", samples[::-1] / 8, 8000)
+    project.index([tmp_path / "20260501_235950.wav"], workers=1)
+    assert exported(project) == ["20260501_235950.wav 12-14 owl"]
+    assert "changed or deleted" in project.export_labels(tmp_path / "out.csv").notes[0]
+
+
+def test_events_are_cut_with_padding(project, survey, table, run):
+    known = [",".join(map(str, event)) for event in survey.events if not event[0].startswith("yard")]
+    run("import", table(*known), "--complete")
+    assert run("export", "clips", "clips", "--events", "--pad", "0.25").out == "Wrote 24 clips to clips.\n"
+    rows = list(csv.DictReader(Path("clips/labels.csv").read_text().splitlines()))
+    assert {(row["site"], row["confirmed"]) for row in rows} == {
+        ("marsh", "yes"),
+        ("ridge", "yes"),
+        ("yard", "no"),
+    }
+    assert (rows[0]["start"], rows[0]["end"], soundfile.info(f"clips/{rows[0]['file']}").duration) == (
+        "0.25",
+        "1.25",
+        1.5,
+    )
+    assert run("export", "clips", "more", "--pad", "-1").status == 2

@@ -1,21 +1,12 @@
 import json
+import shlex
 
 import numpy as np
-import pytest
 import soundfile
 
 import earmark
 
 MARSH = "marsh/20260501_000000.wav"
-
-
-@pytest.fixture
-def table(tmp_path):
-    def table(*rows, header="file,start,end,label", name="labels.csv"):
-        (tmp_path / name).write_text("\n".join([header, *rows]))
-        return tmp_path / name
-
-    return table
 
 
 def in_force(project):
@@ -168,3 +159,41 @@ def test_an_open_project_learns_of_an_import_while_it_is_indexing(project, table
         assert run("import", table(f"{clip.file},{clip.start_s},{clip.end_s},owl")).status == 0
         assert len(page.answers(label="owl")) == 1
         assert page.next_clip() != clip
+
+
+def test_a_label_stands_while_any_table_that_gave_it_does(project, table):
+    first = table(f"{MARSH},2,4,owl", name="first.csv")
+    project.import_tables([first, table(f"{MARSH},2,4,owl", f"{MARSH},6,8,owl", name="second.csv")])
+    project.undo_import([first])
+    assert in_force(project) == {(2, 4): {"owl": "yes"}, (6, 8): {"owl": "yes"}}
+
+
+def test_the_summary_says_how_the_table_was_read(project, table, run):
+    project.set_classes(["fox"])
+    table(f"{MARSH},2,4,owl,dry", f"{MARSH},6,8,fox,wet", header="path,onset,offset,species,weather")
+    assert run("import", "labels.csv").out.splitlines() == [
+        "labels.csv (csv, ascii): 2 rows placed, 2 new answers.",
+        "  Columns: file=path, start=onset, end=offset, label=species.",
+        "  Passed over: weather.",
+        "Classes: owl 1, fox 1 (1 new).",
+        "New classes: owl.",
+    ]
+
+
+def test_a_refusal_shows_the_exact_command_that_reads_the_table(project, table, run):
+    table(f"{MARSH},2.5,4", header="file,t one,t two", name="my calls.csv")
+    refused = run("import", "my calls.csv", "--label", "tawny owl", "--complete", "-p", project.folder)
+    program, *words = shlex.split(refused.err.splitlines()[1])
+    assert (refused.status, program, run(*words).status) == (1, "earmark", 0)
+    assert (in_force(project)[2.5, 4], in_force(project)[0, 2]) == ({"tawny owl": "yes"}, {"tawny owl": "no"})
+
+
+def test_the_user_can_take_guesses_as_answers_and_make_classes_exclusive(project, table, run):
+    run(
+        "import",
+        table(f"{MARSH},2,4,owl,0.4", header="file,start,end,label,score"),
+        "--as",
+        "answers",
+        "--exclusive",
+    )
+    assert (in_force(project), project.exclusive) == ({(2, 4): {"owl": "yes"}}, True)

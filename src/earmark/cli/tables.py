@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from earmark.cli.history import history
 from earmark.cli.import_summary import describe_import
 from earmark.cli.options import (
     DEFAULT_PROJECT,
@@ -139,6 +140,9 @@ def clips(
     with open_project(project) as opened:
         exported = opened.export_clips(out, events=opened.detect() if events else None, pad_s=pad)
     _report(exported, "clip", out, as_json)
+
+
+exports.command()(history)
 
 
 def _report(exported: "Exported", noun: str, out: Path, as_json: bool) -> None:

@@ -94,7 +94,7 @@ def _number(reader: Numbers, cell: str) -> float | None:
 def survey_columns(sheet: Sheet) -> list[SheetColumn]:
     """The columns of a sheet, from one pass over its rows."""
     columns = [SheetColumn(at, name, sheet.keys[at]) for at, name in enumerate(sheet.header)]
-    rows = (row.cells for row in sheet.rows())
+    rows = sheet.cells()
     chunk_rows = max(2, min(SAMPLE_ROWS, _MAX_SAMPLE_CELLS // len(columns)))
     while chunk := list(islice(rows, chunk_rows)):
         for column, cells in zip(columns, zip_longest(*chunk, fillvalue=""), strict=False):

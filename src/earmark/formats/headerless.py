@@ -33,7 +33,7 @@ def read(source: Source) -> Table | None:
     if not shaped:
         return None
     (first_line, shape), grid = max(shaped, key=lambda pair: len(pair[0][1]))
-    if shape == "nnw" and all(name == "2" for _, name in source.options.chosen):
+    if shape in ("nnw", "nnf") and all(name == "2" for _, name in source.options.chosen):
         return None  # Audacity's reader takes it, with ends or with durations
     if shape in _SHAPES:
         name, roles = _SHAPES[shape]

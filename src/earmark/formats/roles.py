@@ -222,7 +222,7 @@ def _has_verdicts(column: SheetColumn) -> bool:
 
 def _column_for_each_class(roles: ColumnRoles) -> None:
     """With no column of labels, each column of verdicts is for the class that it is named for."""
-    if roles.has_labels:
+    if roles.has_labels or roles.by_role.keys().isdisjoint(("file", "start")):
         return
     if roles.layout.class_pattern:
         ticked = [column for column in roles.unknown if column.key.endswith(" presence")]

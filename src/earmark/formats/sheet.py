@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import islice
 
 from earmark.formats.event import Event, Problem, RowError, Table
-from earmark.formats.grid import Grid
+from earmark.formats.grid import Grid, Lines
 from earmark.formats.numbers import Numbers
 from earmark.formats.source import Source
 from earmark.formats.text import column_key, tidy_label, unguard
@@ -14,7 +14,7 @@ from earmark.formats.vocabulary import AUDIO_NAME, FILE_COLUMNS, MISSING
 __all__ = ["FILE_COLUMNS", "Row", "Sheet", "find_sheets"]
 
 _OTHER_UNITS = {"ms", "msec", "millis", "milliseconds", "min", "mins", "minutes", "h", "hours", "samples"}
-_UNITS = _OTHER_UNITS | {"", "s", "sec", "secs", "seconds", "hz", "khz", "db"}
+_UNITS = _OTHER_UNITS | {"", "-", "s", "sec", "secs", "seconds", "hz", "khz", "db"}
 
 
 class Row:
@@ -66,15 +66,20 @@ class Sheet:
 
     def rows(self) -> Iterator[Row]:
         """The rows below the header and any line of units, less empty ones and repeats of the header."""
-        return islice(self._filled_rows(), 1 if self._units else 0, None)
+        lines = islice(self._filled_lines(), 1 if self._units else 0, None)
+        return (Row(cells, f"{self.grid.place} {number}") for number, cells in lines)
 
-    def _filled_rows(self) -> Iterator[Row]:
+    def cells(self) -> Iterator[list[str]]:
+        """The same rows, as they are written."""
+        return (cells for _, cells in islice(self._filled_lines(), 1 if self._units else 0, None))
+
+    def _filled_lines(self) -> Lines:
         for number, cells in self.grid.lines():
             content = "".join(cells).strip()
             if number > self._header_line and content not in ("", "```") and cells != self.header:
                 if "\n" in content or "\r" in content:
                     self._refuse_open_quote(number, content)
-                yield Row(cells, f"{self.grid.place} {number}")
+                yield number, cells
 
     def read(self, table: Table, file: int | None, parse: Callable[[Row], Iterable[Event]]) -> None:
         """Add each row to the table, as events or as a problem."""
@@ -97,7 +102,7 @@ class Sheet:
     @cached_property
     def _units(self) -> Row | None:
         """A second line of header, which gives the columns' units, and so has no number and no file."""
-        row = next(self._filled_rows(), Row([], ""))
+        row = Row(next((cells for _, cells in self._filled_lines()), []), "")
         filled = [cell.strip(" ()[]").lower() for cell in row.cells if cell.strip()]
         units = sum(cell in _UNITS for cell in filled)
         is_data = any(cell[:1].isdigit() or AUDIO_NAME.search(cell) for cell in filled)

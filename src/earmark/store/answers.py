@@ -75,10 +75,16 @@ def _now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
-def _as_row(answer: Answer) -> tuple[object, ...]:
-    verdicts = json.dumps(dict(answer.verdicts), separators=(",", ":"))
-    changed, skipped = (None if ids is None else json.dumps(ids) for ids in (answer.changed, answer.skipped))
-    return (*answer[:3], verdicts, *answer[4:-4], changed, skipped, answer.at or _now())
+def _as_row(answer: Answer, now: str) -> tuple[object, ...]:
+    verdicts = _as_json(tuple(answer.verdicts.items()))
+    changed = None if answer.changed is None else json.dumps(answer.changed)
+    skipped = None if answer.skipped is None else json.dumps(answer.skipped)
+    return (*answer[:3], verdicts, *answer[4:-4], changed, skipped, answer.at or now)
+
+
+@lru_cache(maxsize=4096)
+def _as_json(verdicts: tuple[tuple[int, Verdict], ...]) -> str:
+    return json.dumps(dict(verdicts), separators=(",", ":"))
 
 
 def _from_row(row: tuple[Any, ...]) -> Answer:
@@ -107,11 +113,12 @@ class Answers:
     def add(self, answer: Answer) -> Answer:
         """Save an answer and give it back as stored. A retry gives the first one."""
         with self._database.transaction():
-            answer_id = self._database.run(_INSERT, *_as_row(answer))
+            answer_id = self._database.run(_INSERT, *_as_row(answer, _now()))
             return (self._select("key = ?", answer.key) or self._select("id = ?", answer_id))[0]
 
     def add_many(self, answers: Iterable[Answer]) -> None:
-        self._database.run_many(_INSERT, map(_as_row, answers))
+        now = _now()
+        self._database.run_many(_INSERT, (_as_row(answer, now) for answer in answers))
 
     def standing(self, *, after: int = 0) -> list[Answer]:
         """Those not withdrawn, oldest first."""
@@ -171,11 +178,13 @@ class Answers:
         statement = "INSERT INTO batches (source, digest, at) VALUES (?, ?, ?)"
         return self._database.run(statement, os.fsencode(source), digest, _now())
 
-    def undo_batch(self, batch_id: int, *, person: str = "") -> None:
+    def undo_batches(self, batch_ids: Iterable[int]) -> None:
+        """Withdraw these tables' answers, and drop their suggestions."""
+        among, ids = "IN (SELECT value FROM json_each(?))", json.dumps(list(batch_ids))
         with self._database.transaction():
-            self._database.run(f"{_WITHDRAW} WHERE batch_id = ?", person, _now(), batch_id)
-            self._database.run("DELETE FROM suggestions WHERE batch_id = ?", batch_id)
-            self._database.run("UPDATE batches SET undone = 1 WHERE id = ?", batch_id)
+            self._database.run(f"{_WITHDRAW} WHERE batch_id {among}", "", _now(), ids)
+            self._database.run(f"DELETE FROM suggestions WHERE batch_id {among}", ids)
+            self._database.run(f"UPDATE batches SET undone = 1 WHERE id {among}", ids)
 
     def suggestions(self, batch_id: int | None = None) -> list[Suggestion]:
         """All of them, or one table's, the likeliest first."""

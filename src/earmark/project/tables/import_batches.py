@@ -100,9 +100,8 @@ def undo_batches(store: Store, paths: Set[Path]) -> list[Path]:
         elif batches:
             first = max(start for start in store.state.get(_FIRST_BATCHES) if start <= batches[-1].id)
             batches = [batch for batch in batches if batch.id >= first]
-        for batch in batches:
-            store.answers.undo_batch(batch.id)
         if batches:
+            store.answers.undo_batches(batch.id for batch in batches)
             unused = set(store.state.get(_CLASSES, [])) - {class_id for class_id, _ in count_answers(store)}
             store.classes.set([name for class_id, name in store.classes.all() if class_id not in unused])
     return list(dict.fromkeys(batch.source for batch in batches))
