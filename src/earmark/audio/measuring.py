@@ -4,12 +4,10 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-import scipy.fft
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from earmark.audio.decoder import Samples
-from earmark.audio.spectra import ReadAudio, power_spectra
+from earmark.audio.spectra import ReadAudio, frame_length, power_spectra
 
 Spectrum = NDArray[np.float64]
 Hertz = tuple[float, float]
@@ -20,7 +18,6 @@ BACKGROUND_AFTER_S = 0.25
 _BLOCK_S = 10.0  # a longer call is read a block at a time
 _LONGEST_FRAME_S = 0.1
 
-_SHORTEST_FRAME = 16  # samples
 _BAND_DEPTH_DB = 20.0  # the band holds what is within this much of the peak
 _SURE, _LIKELY = 6.0, 2.0  # standard deviations of the background by which a frequency stands out
 _BACKGROUND_FRAMES = 8  # are averaged, so that noise varies little and other calls can be told from it
@@ -101,8 +98,7 @@ class CallMeter:
         frame_s = _LONGEST_FRAME_S * self._speed
         if not self._length:
             _, self._rate_hz = self._read(max(0.0, start_s - BACKGROUND_BEFORE_S * self._speed), start_s)
-            wanted = round(min((end_s - start_s) / 4, frame_s) * self._rate_hz / 2)
-            self._length = 2 * scipy.fft.next_fast_len(max(_SHORTEST_FRAME // 2, wanted), real=True)
+            self._length = frame_length(min((end_s - start_s) / 4, frame_s) * self._rate_hz)
             self._add_background(max(0.0, start_s - BACKGROUND_BEFORE_S * self._speed), start_s)
         from_s = max(0.0, start_s - frame_s)
         samples, rate_hz = self._read(from_s, end_s + frame_s)
@@ -146,9 +142,9 @@ def _own_band(excess: Spectrum, deviation: Spectrum, usual: slice) -> slice:
         peak = usual.start + int((excess[usual] / (deviation[usual] + _SILENCE)).argmax())
     loud = (excess > _LIKELY * deviation) & (excess > excess[peak] * 10 ** (-_BAND_DEPTH_DB / 10))
     loud[peak] = True
-    parts, _ = ndimage.label(loud)
+    parts = np.cumsum(~loud)  # the same number along each run of loud bins
     sure = parts[usual][loud[usual] & (standing_out[usual] > 0)]
-    kept = np.flatnonzero(np.isin(parts, [parts[peak], *sure]))
+    kept = np.flatnonzero(loud & np.isin(parts, [parts[peak], *sure]))
     return slice(int(kept[0]), int(kept[-1]) + 1)
 
 

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
@@ -22,6 +21,7 @@ BAND_EDGES_HZ = 700 * np.expm1(0.087 * np.arange(65))  # even on the mel scale; 
 
 _FRAME_S = 0.02
 _SHORTEST_FRAME = 16  # samples
+_USABLE_SHARE = 0.93  # of half the sample rate; above it lie the artefacts of filters and codecs
 _FRAMES_AT_ONCE = 3000
 
 
@@ -46,11 +46,20 @@ def band_powers(read: ReadAudio, first: int, stop: int, speed: float = 1.0) -> B
     return BandPowers(np.concatenate([part.power for part in parts]), parts[0].bins)
 
 
+def frame_length(samples: float) -> int:
+    """An even length of about so many samples, or a little more, that is quick to transform."""
+    import scipy.fft
+
+    return 2 * int(scipy.fft.next_fast_len(round(max(_SHORTEST_FRAME, samples) / 2), real=True))
+
+
 def power_spectra(samples: Samples, centres: NDArray[np.intp], length: int) -> NDArray[np.float32]:
     """The spectrum of a Hann frame of `length` samples at each centre, frames by bins.
 
     A frame's bins add up to its mean square, less any constant offset. The ends are mirrored.
     """
+    import scipy.fft  # slow to import, but four times as fast as NumPy's
+
     if not len(centres):
         return np.empty((0, length // 2 + 1), np.float32)
     padded = np.pad(samples - samples.mean(), (length // 2, length), mode="reflect")
@@ -62,11 +71,12 @@ def power_spectra(samples: Samples, centres: NDArray[np.intp], length: int) -> N
 
 
 def _band_powers(samples: Samples, heard_hz: float) -> BandPowers:
-    length = scipy.fft.next_fast_len(max(_SHORTEST_FRAME, round(_FRAME_S * heard_hz)), real=True)
+    length = frame_length(_FRAME_S * heard_hz)
     step = FRAME_STEP_S * heard_hz
     centres = ((np.arange(round(len(samples) / step)) + 0.5) * step).astype(np.intp)
     edges = np.ceil(BAND_EDGES_HZ * length / heard_hz).astype(np.intp)
-    bands = min(int(np.count_nonzero(edges < length // 2)), len(edges) - 1)
-    edges = np.minimum(edges[: bands + 1], length // 2 + 1)
+    top = int(_USABLE_SHARE * length / 2)
+    bands = min(int(np.count_nonzero(edges < top)), len(edges) - 1)
+    edges = np.minimum(edges[: bands + 1], top)
     spectra = power_spectra(samples, centres, length)[:, : edges[-1]]
     return BandPowers(np.add.reduceat(spectra, edges[:-1], axis=1), np.maximum(1, np.diff(edges)))

@@ -2,6 +2,7 @@
 
 import typer
 
+from earmark.cli import evaluate
 from earmark.cli.events import (
     DEFAULT_OUTPUT,
     ByOption,
@@ -61,3 +62,6 @@ def detect(
     rows = found.write(output, format=format, by=by)
     say_notes(found.notes, partial=found.partial)
     say_written(found, output, rows, as_json=as_json, partial=found.partial)
+
+
+commands.add_typer(evaluate.commands)

@@ -28,6 +28,7 @@ from earmark.errors import UsageError
 
 if TYPE_CHECKING:
     from earmark.project.portable.journal import JournalEntry
+    from earmark.project.portable.model import Model
 
 commands = typer.Typer()
 exports = typer.Typer()
@@ -81,18 +82,12 @@ def predict(
 ) -> None:
     """Find a model's sounds in recordings or a stream, with no project."""
     began = _clock_time(start)
-    from earmark.project.portable.model import load
-
     is_stream, is_printed = _STANDARD in audio, output == _STANDARD
     if is_stream and (len(audio) > 1 or sys.stdin.isatty()):
         raise UsageError("Give - alone, and pipe audio in, as in `cat x.wav | earmark predict MODEL - -o -`.")
     if is_printed and as_json:
         raise UsageError("Both -o - and --json print their results. Leave out one of the two.")
-    loaded = load(model)
-    if threshold is not None:
-        if loaded.exclusive or not 0 <= threshold <= 1:
-            raise UsageError("A threshold is a probability from 0 to 1, for classes that are not exclusive.")
-        loaded.thresholds[:] = threshold
+    loaded = load_model(model, threshold)
     with ExitStack() as stack:
         is_endless = watch or is_stream
         stop = stack.enter_context(_stopped_by_signal()) if is_endless else None
@@ -121,6 +116,18 @@ def predict(
         print_json({"output": output, **summary_json(summary)})
     else:
         say_summary(summary, None if is_printed else output)
+
+
+def load_model(path: Path, threshold: float | None) -> "Model":
+    """Open an exported model, with this threshold for all its classes if one is given."""
+    from earmark.project.portable.model import load
+
+    loaded = load(path)
+    if threshold is not None:
+        if loaded.exclusive or not 0 <= threshold <= 1:
+            raise UsageError("A threshold is a probability from 0 to 1, for classes that are not exclusive.")
+        loaded.thresholds[:] = threshold
+    return loaded
 
 
 def _clock_time(text: str | None) -> datetime | None:

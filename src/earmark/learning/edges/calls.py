@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from earmark.learning.edges.foreground import REACH_FRAMES, Foreground, Levels
 from earmark.learning.edges.model import CallProfile
@@ -21,7 +20,7 @@ GAP_FRAMES = 25  # notes that are closer are one call
 _NOTE_GAP_FRAMES = 3
 _CUTS = (0.1, 0.17, 0.25, 0.33, 0.42, 0.52, 0.65)  # shares of the window's peak
 _FIRST_CUT = 0.25  # before any lengths are known
-_CLASSIFIER_SHARE = 0.6  # its exponent in the geometric mean
+_CLASSIFIER_SHARE = 0.7  # its exponent in the geometric mean
 _WEAKEST_CALL = 0.3  # as a share of the window's strongest
 _FLAT_DB = 0.3  # nothing stands out of a window whose peak is lower
 _SAME_CALL = 0.6  # overlap over union
@@ -65,6 +64,11 @@ def class_level_db(profile: CallProfile, foreground: Foreground) -> Levels:
     level_db = foreground.above_db @ profile.shares(foreground.bands)
     above: Levels = (level_db - np.quantile(level_db, 0.3, method="lower")).clip(0)
     return above
+
+
+def expit(logits: NDArray[np.floating]) -> NDArray[np.floating]:
+    """The logistic function."""
+    return np.asarray(1 / (1 + np.exp(-logits.clip(-30, 30))))
 
 
 def joined(parts: Frames, gap: int) -> Frames:

@@ -6,7 +6,6 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 
 Levels = NDArray[np.float32]
 
@@ -18,7 +17,8 @@ _SMOOTHING_FRAMES = 3
 _MARGIN_DEVIATIONS = 2.5  # of steady noise, by which the foreground lies above that quantile
 _DEEPEST_BAND_DB = 15.0  # below the median band: a codec leaves bands empty, and then fills them for a moment
 _DYNAMIC_RANGE_DB = 70.0  # below the loudest moment: digital silence is no background
-_BROADBAND_SHARE = 0.5  # of a frame's median band is taken off, so that knocks and gusts count for less
+_BLOCK_FRAMES = 10  # are averaged for a sustained level, so that a flutter is no gap
+_LOUD_NORM = 3.0  # a frame's features are never longer than this
 _SILENCE = 1e-20
 
 
@@ -39,7 +39,8 @@ class Foreground:
         `power` is its spectrogram from frame `origin` on, and each band sums so many `bins`.
         """
         start, stop = min(start - origin, len(power) - 1), stop - origin
-        smoothed = ndimage.uniform_filter1d(power, _SMOOTHING_FRAMES, axis=0, mode="nearest")
+        padded = np.concatenate([power[:1], power, power[-1:]])
+        smoothed = (padded[:-2] + padded[1:-1] + padded[2:]) / _SMOOTHING_FRAMES
         level_db = 10 * np.log10(np.maximum(smoothed, _SILENCE))
         sample = np.sort(level_db[::2], axis=0)
         background_db = sample[int(len(sample) * _BACKGROUND_QUANTILE)]
@@ -49,7 +50,6 @@ class Foreground:
         first = max(0, start - REACH_FRAMES)
         near = slice(first, stop + REACH_FRAMES)
         above_db = (level_db[near] - background_db - _MARGIN_DEVIATIONS * _noise_deviation_db(bins)).clip(0)
-        above_db = (above_db - _BROADBAND_SHARE * np.median(above_db, axis=1, keepdims=True)).clip(0)
         ratio = power[near] / 10 ** (background_db / 10)
         window = slice(start - first, min(stop, len(power)) - first)
         return cls(ratio, above_db.astype(np.float32), window, origin + first, background_db)
@@ -60,8 +60,18 @@ class Foreground:
 
     @cached_property
     def features(self) -> Levels:
-        """What the frame classifier sees. The root keeps a faint call's shape close to a loud one's."""
-        return np.sqrt(self.above_db + 1) - 1
+        """What the frame classifier sees: the shape of each frame's spectrum, and less of its level."""
+        roots = np.sqrt(self.above_db + 1) - 1
+        return np.asarray(roots / np.sqrt(1 + (roots**2).sum(axis=1, keepdims=True) / _LOUD_NORM**2))
+
+    @property
+    def sustained_db(self) -> Levels:
+        """The level that each band keeps through three quarters of the window."""
+        ratio = self.ratio[self.window]
+        size = min(len(ratio), _BLOCK_FRAMES)
+        blocks = ratio[: len(ratio) // size * size].reshape(-1, size, self.bands).mean(axis=1)
+        sustained = np.sort(blocks, axis=0)[len(blocks) // 4]
+        return np.asarray(self.background_db + 10 * np.log10(sustained.clip(1)), np.float32)
 
 
 def _noise_deviation_db(bins: NDArray[np.intp]) -> NDArray[np.float64]:

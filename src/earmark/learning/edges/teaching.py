@@ -9,23 +9,33 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
-from scipy.special import expit
 
-from earmark.learning.edges.calls import GAP_FRAMES, Frames, Segmentation, class_level_db, find_calls, joined
+from earmark.learning.edges.calls import (
+    GAP_FRAMES,
+    Frames,
+    Segmentation,
+    class_level_db,
+    expit,
+    find_calls,
+    joined,
+)
 from earmark.learning.edges.foreground import Foreground, Levels
 from earmark.learning.edges.model import BANDS, CallProfile
 
-_ROUNDS = 2
 _PEAK_FRAMES = 3  # a band's peak in a window is the level that so many frames reach
 _LEAST_BAND_WEIGHT = 0.01  # so that a call is still found in a band where no example was
 _FRAMES_PER_EXAMPLE = 15
 _OTHER_FRAME_STEP = 5
 _OTHERS_WEIGHT = 3.0  # of all frames that lack the class, against all that hold it
-_PENALTY = 0.1
+_PENALTY = 0.02
 _NEWTON_STEPS = 6
 _MOST_LENGTHS = 100
 _DECIMALS = 4
+_LEAST_VARIANCE = 0.1  # of a band's peaks, so that a few examples that agree by chance do not decide
+
+_STEADY_RISE_DB = 2.0
+_MOST = 0.75
+_QUIET_DB = 3.0
 
 
 @dataclass(frozen=True)
@@ -35,7 +45,8 @@ class EdgeExample:
     foreground: Foreground
     marked: Frames | None = None  # in order, and apart
     bands: slice | None = None
-    in_long_run: bool = False  # the windows around it hold the class too, as far as there are any
+    in_long_run: bool = False  # the class goes on for some windows, or for all of its recording
+    outside: Foreground | None = None  # for a long run, a window beside it
 
 
 def learn_profile(examples: Sequence[EdgeExample], others: Sequence[Foreground]) -> CallProfile:
@@ -43,31 +54,48 @@ def learn_profile(examples: Sequence[EdgeExample], others: Sequence[Foreground])
     if not examples:
         return CallProfile()
     profile = CallProfile(band_weights=_band_weights(examples, others))
-    if _is_steady(profile, examples):
-        return CallProfile(steady=True)
-    for _ in range(_ROUNDS):
-        found = [_calls(profile, example) for example in examples]
-        lengths = np.sort(np.concatenate([each.calls[:, 1] - each.calls[:, 0] for each in found]))
-        lengths = lengths[_spread(len(lengths), min(len(lengths), _MOST_LENGTHS))]
-        *weights, bias = _frame_classifier(examples, found, others).round(_DECIMALS).tolist()
-        profile = CallProfile(
-            band_weights=profile.band_weights,
-            frame_weights=tuple(weights),
-            frame_bias=bias,
-            lengths=tuple(lengths.tolist()),
-        )
-    return profile
+    if steady := _as_steady(profile, examples, others):
+        return steady
+    found = [_calls(profile, example) for example in examples]
+    lengths = np.sort(np.concatenate([each.calls[:, 1] - each.calls[:, 0] for each in found]))
+    lengths = lengths[_spread(len(lengths), min(len(lengths), _MOST_LENGTHS))]
+    *weights, bias = _frame_classifier(examples, found, others).round(_DECIMALS).tolist()
+    return CallProfile(
+        band_weights=profile.band_weights,
+        frame_weights=tuple(weights),
+        frame_bias=bias,
+        lengths=tuple(lengths.tolist()),
+    )
 
 
-def _is_steady(profile: CallProfile, examples: Sequence[EdgeExample]) -> bool:
-    peaks_db = [class_level_db(profile, each.foreground)[each.foreground.window].max() for each in examples]
-    if np.median(peaks_db) < 2.5:
-        return True
-    covered = []
-    for example in examples:
-        calls, window = _calls(profile, example).calls, example.foreground.window
-        covered.append(np.diff(calls.clip(window.start, window.stop)).sum() / (window.stop - window.start))
-    return bool(np.median(covered) > 0.95)
+def _as_steady(
+    profile: CallProfile, examples: Sequence[EdgeExample], others: Sequence[Foreground]
+) -> CallProfile | None:
+    """The profile of a steady sound, if the class is one.
+
+    It is if it comes in long runs, and either the sustained level rises where they begin, or no more stands
+    out of its windows than out of others. A person's marks overrule this.
+    """
+    marked = [each for each in examples if each.marked is not None]
+    in_runs = np.mean([each.in_long_run for each in marked or examples])
+    rises_db = [
+        _all_bands(np.atleast_2d(each.foreground.sustained_db - each.outside.sustained_db))[0]
+        for each in examples
+        if each.outside
+    ]
+    rise_db = np.median(rises_db, axis=0) if rises_db else np.zeros(BANDS)
+    if in_runs > 0.5 and rise_db.max() >= _STEADY_RISE_DB:
+        return CallProfile(steady=True, band_weights=_as_weights(rise_db))
+    if marked:
+        return CallProfile(steady=True) if in_runs > 0.5 else None
+
+    def peak_db(windows: Sequence[Foreground]) -> float:
+        return float(np.median([class_level_db(profile, each)[each.window].max() for each in windows] or 0))
+
+    own_db, other_db = peak_db([each.foreground for each in examples]), peak_db(others)
+    is_faint = own_db < min(other_db, _QUIET_DB)
+    is_usual = in_runs >= _MOST and own_db < max(other_db + 1, _QUIET_DB)
+    return CallProfile(steady=True) if is_faint or is_usual else None
 
 
 def _calls(profile: CallProfile, example: EdgeExample) -> Segmentation:
@@ -77,11 +105,15 @@ def _calls(profile: CallProfile, example: EdgeExample) -> Segmentation:
 
 
 def _band_weights(examples: Sequence[EdgeExample], others: Sequence[Foreground]) -> tuple[float, ...]:
-    """How much higher each band peaks in the windows that hold the class."""
-    gain = np.mean([_example_peaks(example) for example in examples], axis=0)
-    if others:
-        gain -= np.mean([_peaks(other.above_db[other.window]) for other in others], axis=0)
-    weights = ndimage.gaussian_filter1d(gain, 0.7).clip(0) ** 2
+    """How surely each band peaks higher in the windows that hold the class."""
+    holding = np.array([_example_peaks(example) for example in examples])
+    lacking = np.array([_peaks(other.above_db[other.window]) for other in others] or [np.zeros(BANDS, "f4")])
+    gain = holding.mean(axis=0) - lacking.mean(axis=0)
+    return _as_weights(gain / np.sqrt(holding.var(axis=0) + lacking.var(axis=0) + _LEAST_VARIANCE))
+
+
+def _as_weights(gain: NDArray[np.floating]) -> tuple[float, ...]:
+    weights = np.convolve(np.pad(gain, 1, "edge"), [0.2, 0.6, 0.2], "valid").clip(0) ** 2
     if not weights.any():
         return CallProfile().band_weights
     return tuple((weights / weights.max()).clip(_LEAST_BAND_WEIGHT).round(_DECIMALS).tolist())

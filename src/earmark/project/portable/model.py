@@ -5,14 +5,17 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import BinaryIO, TextIO, cast
+from typing import BinaryIO, TextIO, Unpack, cast
 
 from earmark import audio
 from earmark.errors import UsageError
 from earmark.files import StrPath
 from earmark.formats import Event
+from earmark.project.evaluation.evaluating import EvaluationKeywords, EvaluationPlan, Tables
+from earmark.project.evaluation.result import Evaluation
 from earmark.project.portable import predicting, writing
 from earmark.project.portable.archive import Archive
+from earmark.project.portable.evaluating import evaluate_model
 from earmark.project.portable.journal import JournalEntry
 from earmark.project.portable.loaded import LoadedModel
 from earmark.project.portable.outputs import growing_output
@@ -56,6 +59,17 @@ class Model(LoadedModel):
             found = Predictions.of(settings, predicting.predict(self, settings, roots, pipeline, on_progress))
         found.notes[:0] = self.notes
         return found
+
+    def evaluate(
+        self,
+        truth: Tables,
+        *,
+        audio: StrPath | Iterable[StrPath] | None = None,
+        workers: int | None = None,
+        **options: Unpack[EvaluationKeywords],
+    ) -> Evaluation:
+        """As `Project.evaluate`. The recordings are in `audio`, or else in the folder of the table."""
+        return evaluate_model(self, truth, audio, EvaluationPlan.of(options), workers)
 
     def listen(
         self,

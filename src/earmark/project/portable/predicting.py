@@ -16,7 +16,7 @@ from earmark import audio
 from earmark.audio import AudioError, AudioInfo
 from earmark.audio.excerpts import RecordingAudio
 from earmark.errors import EarmarkError
-from earmark.files import StrPath, common_parent
+from earmark.files import common_parent
 from earmark.learning.events import in_order
 from earmark.project.indexing import places
 from earmark.project.indexing.measured import with_faults
@@ -89,25 +89,15 @@ def predict(
     yield from (skipped(error, name) for error in errors)
 
 
-def scored_recordings(
-    model: LoadedModel,
-    paths: StrPath | Iterable[StrPath],
-    *,
-    workers: int | None = None,
-    on_error: Callable[[AudioError], None] = lambda _: None,
-) -> Iterator[tuple[Recording, ScoredWindows]]:
-    """Each recording that `predict` would search, with all its windows' scores, before any are events."""
-    roots = audio.existing_paths(paths)
-    files, errors = list_files(roots)
-    with open_pipeline(model, workers=workers) as pipeline:
-        probed = probe(pipeline, files)
-        for error in [*errors, *probed.errors]:
-            on_error(error)
-        for recording, pieces in _pieces(pipeline, settle(probed.recordings, namer(roots)), probed):
-            try:
-                yield _score_one(model, recording, pieces)
-            except AudioError as error:
-                on_error(error)
+def score(
+    model: LoadedModel, pipeline: Pipeline, recordings: Sequence[Recording], probed: Probed
+) -> Iterator[tuple[Recording, ScoredWindows] | AudioError]:
+    """These of the probed recordings, in order, with all their windows' scores before any are events."""
+    for recording, pieces in _pieces(pipeline, recordings, probed):
+        try:
+            yield _score_one(model, recording, pieces)
+        except AudioError as error:
+            yield error
 
 
 def list_files(roots: Sequence[Path]) -> tuple[list[File], list[AudioError]]:

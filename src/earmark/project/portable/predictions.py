@@ -40,6 +40,7 @@ class Predictions(Detections):
             means=np.reshape([each.means for each in searched], shape),
             unknown_share=np.array([each.unknown_share for each in searched]),
             unfamiliar_s=np.array([each.unfamiliar_s for each in searched]),
+            channel=settings.description.channel,
             settings=settings,
             skipped=[entry for entry in entries if isinstance(entry, Skipped)],
         )

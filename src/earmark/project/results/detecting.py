@@ -13,6 +13,7 @@ from earmark.audio.decoder import Samples
 from earmark.errors import EarmarkError
 from earmark.formats import Event
 from earmark.learning.edges import EdgeModel
+from earmark.learning.edges.corrections import Corrections
 from earmark.learning.events import Records, in_order, new_events
 from earmark.learning.pool import Floats
 from earmark.project.core.clip import Clip
@@ -110,7 +111,7 @@ class EventSearch:
         self._workspace, self._snapshot, self._options = workspace, snapshot, options
         self._on_progress = on_progress
         self._windowing, self._cache = workspace.windowing, workspace.cache
-        self._unread: list[AudioError] = []
+        self._unread: dict[int, AudioError] = {}
         self._done_s, self._total_s, self._reported_s = 0.0, 0.0, 0.0
 
     def detections(self, recordings: Sequence[Recording]) -> Detections:
@@ -127,10 +128,11 @@ class EventSearch:
             *(np.concatenate(records), recordings, snapshot.class_names, peaks),
             exclusive=snapshot.classifier.exclusive,
             partial=self._workspace.partial,
-            notes=[*snapshot.notes, *self._notes()],
+            notes=[*snapshot.notes, *self.notes()],
             means=means,
             unknown_share=unknown_share,
             unfamiliar_s=unfamiliar_s,
+            channel=self._windowing.channel,
         )
 
     def events(self, batch: ScoredBatch) -> Records:
@@ -140,25 +142,31 @@ class EventSearch:
         found = [new_events(0)]
         for at, recording in enumerate(batch.recordings):
             if batch.flagged[at] or self._snapshot.answers.recording(recording.id).present:
-                found.append(self._calls(recording, batch.windows(at)))
+                windows = batch.windows(at)
+                said = corrections_by_label(self._snapshot, recording.id, windows)
+                found.append(self._calls(recording, windows, said))
                 found[-1]["recording"] = at
             self._done_s += recording.duration_s
             self._report(0.0)
         return in_order(found)
 
+    def guessed(self, recording: Recording, windows: ScoredWindows) -> Records:
+        """The events of one recording's windows, with no answer to override them."""
+        return self._calls(recording, windows, {})
+
     @cached_property
     def _edges(self) -> EdgeModel:
         return edge_model(self._workspace, self._snapshot)
 
-    def _calls(self, recording: Recording, windows: ScoredWindows) -> Records:
-        said = corrections_by_label(self._snapshot, recording.id, windows)
+    def _calls(self, recording: Recording, windows: ScoredWindows, said: dict[int, Corrections]) -> Records:
         windowing = self._windowing.for_file(recording.expansion)
         try:
-            with self._reader(recording, windowing.speed) as reader:
-                return recording_events(windows, said, self._edges, self._options, windowing, reader)
+            if self._options.edges == "calls":
+                with self._reader(recording, windowing.speed) as reader:
+                    return recording_events(windows, said, self._edges, self._options, windowing, reader)
         except AudioError as error:
-            self._unread.append(error)
-            return recording_events(windows, said, None, self._options, windowing, CallReader.deaf())
+            self._unread[recording.id] = error
+        return recording_events(windows, said, None, self._options, windowing, CallReader.deaf())
 
     @contextmanager
     def _reader(self, recording: Recording, speed: float) -> Iterator[CallReader]:
@@ -180,10 +188,11 @@ class EventSearch:
             self._reported_s = self._done_s + into_s
             self._on_progress(DetectProgress(self._reported_s / 3600, self._total_s / 3600))
 
-    def _notes(self) -> list[str]:
+    def notes(self) -> list[str]:
+        """What the user should know of the audio that it has tried to read."""
         if not self._unread:
             return []
-        first = self._unread[0]
+        first = next(iter(self._unread.values()))
         return [
             "Recordings whose audio could not be read have events with their windows' edges and no "
             f"measurements: {len(self._unread):,}. The first is {first.path}: {first.reason}."

@@ -43,6 +43,7 @@ class Detections(Sequence[Event]):
     means: Floats | None = None  # the same for the mean, over windows that are not unknown if there are any
     unknown_share: NDArray[np.float64] | None = None  # of each recording's windows
     unfamiliar_s: NDArray[np.float64] | None = None  # each recording's time that is unlike what was taught
+    channel: int | None = None  # the one that was searched, if not all
 
     def __len__(self) -> int:
         return len(self.records)
@@ -155,6 +156,7 @@ class Detections(Sequence[Event]):
             snr_db=snr_db,
             level_spl_db=level_spl_db,
             nearest=self.labels[label if nearest < 0 else nearest] if self.exclusive else None,
+            channel=self.channel,
             rate_hz=recording.rate_hz or None,
         )
 

@@ -24,6 +24,8 @@ from earmark.store import Recording
 _MOST_EXAMPLES, _MOST_OTHERS = 48, 64  # of a class
 _EXAMPLE_S = 2.0  # around a mark, as the embedder hears it
 _LONGEST_EXAMPLE_S = 10.0
+_LONG_RUN_S = 5.5
+_RUN_WINDOWS = 64  # on either side of an example, in which the ends of its run are looked for
 
 Item = TypeVar("Item")
 
@@ -34,6 +36,8 @@ class _Yes(NamedTuple):
     stretch: Stretch
     calls: tuple[Interval, ...] = ()
     band: Interval | None = None
+    in_long_run: bool = False
+    outside: Stretch | None = None  # beside that run
 
 
 def edge_model(workspace: Workspace, snapshot: Snapshot) -> EdgeModel:
@@ -65,6 +69,7 @@ class EdgeTeacher:
         if not examples:
             return CallProfile()
         stretches = [*(each.stretch for each in examples), *others]
+        stretches += [each.outside for each in examples if each.outside]
         sources = [recordings.get(each.recording_id) for each in stretches]
         about = examples, others, [(each.fingerprint, each.expansion) for each in sources]
         path = self._workspace.cache / "edges" / f"{class_id}.json"
@@ -95,7 +100,40 @@ class EdgeTeacher:
             if not own and len(said.somewhere):
                 own.append(_Yes(self._likeliest_window(recording_id, column)))
             found += own
-        return _spread(found, _MOST_EXAMPLES)
+        return [self._with_run(each, column) for each in _spread(found, _MOST_EXAMPLES)]
+
+    def _with_run(self, yes: _Yes, column: int) -> _Yes:
+        """The example, with whether its sound goes on for long: by the marks, or else by the classifier."""
+        recording_id = yes.stretch.recording_id
+        duration_s = self._workspace.store.recordings.get(recording_id).duration_s
+        if yes.calls:
+            start_s, end_s = max(yes.calls, key=lambda call: call[1] - call[0])
+        else:
+            start_s, end_s = self._run_around(yes.stretch, column)
+        speed = self._speed(recording_id)
+        example_s = _EXAMPLE_S * speed
+        is_all = end_s - start_s > max(0.95 * duration_s, example_s)
+        if end_s - start_s < _LONG_RUN_S * speed and not is_all:
+            return yes
+        outside = None
+        if start_s >= example_s:
+            outside = Stretch.of(recording_id, start_s - example_s, start_s)
+        elif end_s + example_s <= duration_s:
+            outside = Stretch.of(recording_id, end_s, end_s + example_s)
+        return yes._replace(in_long_run=True, outside=outside)
+
+    def _run_around(self, stretch: Stretch, column: int) -> Interval:
+        """The start and end of the flagged windows that go on from a stretch, on both sides."""
+        pool, classifier = self._snapshot.pool, self._snapshot.classifier
+        own, every = pool.overlapping(stretch)[0], pool.rows_of(stretch.recording_id)
+        if not len(own):
+            return stretch[1:]
+        rows = np.arange(max(every.start, own[0] - _RUN_WINDOWS), min(every.stop, own[-1] + _RUN_WINDOWS + 1))
+        unflagged = rows[~classifier.decide(classifier.at(pool, rows))[:, column]]
+        first = unflagged[unflagged < own[0]].max(initial=rows[0] - 1) + 1
+        last = unflagged[unflagged > own[-1]].min(initial=rows[-1] + 1) - 1
+        ends = pool.places(np.array([first, last]))
+        return float(ends.start_s[0]), float(ends.end_s[1])
 
     def _others(self, account: Account, class_id: int) -> list[Stretch]:
         """Stretches that lack the class, as long as an example or as their no."""
@@ -153,12 +191,13 @@ class EdgeTeacher:
 
     def _example(self, yes: _Yes) -> EdgeExample:
         reader, foreground = self._foregrounds[yes.stretch]
+        outside = self._foregrounds[yes.outside][1] if yes.outside in self._foregrounds else None
         if not yes.calls:
-            return EdgeExample(foreground)
+            return EdgeExample(foreground, None, None, yes.in_long_run, outside)
         frames = reader.frames(foreground, yes.calls)
         frames[:, 0] = frames[:, 0].clip(max=len(foreground.ratio) - 1)
         frames[:, 1] = np.maximum(frames[:, 1], frames[:, 0] + 1)
-        return EdgeExample(foreground, frames, yes.band and reader.bands(yes.band))
+        return EdgeExample(foreground, frames, yes.band and reader.bands(yes.band), yes.in_long_run, outside)
 
 
 def recording_audio(workspace: Workspace, recording: Recording) -> RecordingAudio:
