@@ -39,7 +39,7 @@ def mixed(window: np.ndarray, kind: str, rng: np.random.Generator) -> np.ndarray
 
 @cache
 def _clips() -> dict[str, list[str]]:
-    folder = data.DATA / "urbansound8k"
+    folder = data.public_set("urbansound8k")
     with (folder / "labels.csv").open(newline="") as table:
         rows = list(csv.DictReader(table))
     return {kind: [str(folder / row["file"]) for row in rows if row["label"] == kind] for kind in RECORDED}

@@ -148,10 +148,10 @@ class TracksOutput(GrowingOutput):
     """A folder with an Audacity track for each recording that has events. `rebuild` replaces none."""
 
     def exists(self) -> bool:
-        return self.path.is_dir() and any(self.path.iterdir())
+        return self.path.is_dir() and (self.journal.path.is_file() or any(self.path.iterdir()))
 
     def refuse_replacing(self) -> None:
-        if self.path.is_file() or self.exists():
+        if self.path.exists() and (self.path.is_file() or any(self.path.iterdir())):
             raise EarmarkError(
                 f"{self.path} is not an empty folder, so nothing was written. Choose a new name, "
                 "or add to an earlier run's tracks with --resume."
