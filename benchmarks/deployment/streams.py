@@ -72,9 +72,8 @@ def same_events(model: Path, folder: Path) -> None:
         (each.label, each.start_s, each.end_s) for each in earmark.load(model).predict(folder / "long.wav")
     }
     live = {(row["label"], float(row["start"]), float(row["end"])) for row in streamed(model, [samples])}
-    print(
-        f"{MINUTES_COMPARED} minutes: {len(in_file)} events in the file, {len(live)} in the stream, {len(in_file & live)} the same"
-    )
+    print(f"Events in {MINUTES_COMPARED} minutes: {len(in_file)} in the file, {len(live)} in the stream")
+    print(f"With the same label, start and end: {len(in_file & live)}")
 
 
 def delay(model: Path) -> None:
@@ -89,9 +88,8 @@ def delay(model: Path) -> None:
             yield block
 
     delays_s = [time.monotonic() - began[0] - float(row["end"]) for row in streamed(model, at_real_time())]
-    print(
-        f"From an event's end to its line: median {np.median(delays_s):.1f} s, longest {max(delays_s):.1f} s, of {len(delays_s)}"
-    )
+    median_s, longest_s = np.median(delays_s), max(delays_s)
+    print(f"From an event's end to its line: median {median_s:.1f} s, longest {longest_s:.1f} s")
 
 
 def memory(model: Path, hours: float) -> None:

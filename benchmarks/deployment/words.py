@@ -1,4 +1,4 @@
-"""Search ESC-50 for each of its class names, typed as words, and count the right clips among the first ten."""
+"""Search ESC-50 for each of its class names, typed as words, and count the right clips in the top ten."""
 
 import csv
 

@@ -53,7 +53,10 @@ def test_the_project_the_file_and_the_graph_agree_where_the_guard_acts(whistle, 
     with earmark.Project.open(shutil.copytree(whistle.with_suffix(""), tmp_path / "p")) as project:
         project.index([tmp_path / "mixed.wav"], workers=1)
         project.export_model(tmp_path / "model.onnx")
-        snapshot, rows = project.snapshot(), project.pool.rows_of(project.find_recording(tmp_path / "mixed.wav").id)
+        snapshot, rows = (
+            project.snapshot(),
+            project.pool.rows_of(project.find_recording(tmp_path / "mixed.wav").id),
+        )
         flagged = snapshot.decide(snapshot.judge(rows.start, rows.stop).scores)
         unguarded = snapshot.classifier.scan(snapshot.pool, rows.start, rows.stop)
     model, windows = earmark.load(tmp_path / "model.onnx"), samples.reshape(-1, 2 * RATE_HZ)
@@ -62,7 +65,9 @@ def test_the_project_the_file_and_the_graph_agree_where_the_guard_acts(whistle, 
     np.testing.assert_allclose(in_graph, model.predict_proba(windows), atol=1e-4)
     assert np.array_equal(model.decide(in_graph), flagged)
     events = model.predict(tmp_path / "mixed.wav", edges="windows")
-    assert [s for event in events for s in np.arange(event.start_s, event.end_s, 2)] == (2 * np.flatnonzero(flagged)).tolist()
+    assert [s for event in events for s in np.arange(event.start_s, event.end_s, 2)] == (
+        2 * np.flatnonzero(flagged)
+    ).tolist()
 
 
 def test_an_audited_class_keeps_its_guard_and_its_figures_go_in_the_file(taught, survey, tmp_path):
