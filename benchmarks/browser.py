@@ -12,7 +12,9 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from earmark.project.core.clip import Clip
 from earmark.project.project import Project
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+# The headless shell draws no window of its own, and so takes a fraction of the time.
+_PROGRAMS = "chromium-headless-shell", "chromium", "chromium-browser"
+CHROMIUM = next(filter(None, map(shutil.which, _PROGRAMS)), None)
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 

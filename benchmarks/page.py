@@ -92,7 +92,7 @@ def latency(browser: Browser, scratch: Path) -> None:
             show(f"Key press to next clip, {pace}", answer(page, folder, lambda n: n < PRESSES, listening_ms))
 
         folder = scratch / f"new-{listening_ms}"
-        options = ["-p", folder, "--classes", LABEL, "--embedder", "mn04", "--weights", data.WEIGHTS]
+        options = ["-p", folder, "--classes", LABEL, *data.embedder_options()]
         with (
             running("label", data.soundscapes("pool"), *options) as (address, _),
             visit(browser, address) as page,

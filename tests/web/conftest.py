@@ -121,6 +121,14 @@ class Visitor:
             press_answer(self.page, classes or self.site.project.classes, self.survey.truth(clips[-1]))
         return clips
 
+    def press_each(self, keys):
+        """Press one of these keys for each clip, and give the clips."""
+        clips = []
+        for key in keys:
+            clips.append(self.clip())
+            self.press(key)
+        return clips
+
     def saved(self):
         wait_until_saved(self.page)
         return self.site.project.answers()

@@ -60,7 +60,9 @@ def test_a_tunnel_to_another_local_port_works(site):
 def test_a_shared_page_takes_addresses_and_its_own_name_but_still_needs_the_token(project):
     from fastapi.testclient import TestClient
 
-    client = TestClient(create_app(PageSession(shared=True, opened=project), "secret", ["Lab-PC"]))
+    session = PageSession(shared=True)
+    session.open(project)
+    client = TestClient(create_app(session, "secret", ["Lab-PC"]))
     statuses = [
         client.get("/api/status", params={"token": token}, headers={"Host": host}).status_code
         for host, token in [

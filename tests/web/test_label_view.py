@@ -1,3 +1,6 @@
+import numpy as np
+import pytest
+import soundfile
 from playwright.sync_api import expect
 
 
@@ -146,3 +149,30 @@ def test_a_held_key_or_a_symbol_on_a_digits_key_gives_no_answer(visitor):
     ):
         visitor.page.dispatch_event("main", "keydown", {"code": "Digit1", **event})
     assert visitor.saved() == []
+
+
+NOTE_WHAT_PLAYS = """{
+  const start = AudioBufferSourceNode.prototype.start;
+  AudioBufferSourceNode.prototype.start = function () {
+    window.played = this.buffer;
+    start.call(this);
+  };
+}"""
+
+
+def test_the_sound_that_plays_is_the_clips_own(visitor):
+    page = visitor.page
+    page.add_init_script(NOTE_WHAT_PLAYS)
+    visitor.open()
+    for key in "10z":
+        visitor.clip()
+        visitor.press(key)
+        clip = visitor.clip()
+        duration_s, rate_hz, start = page.evaluate(
+            "[played.duration, played.sampleRate, [...played.getChannelData(0).slice(0, 20000)]]"
+        )
+        recorded, recorded_hz = soundfile.read(clip.path)
+        times_s = clip.start_s + np.arange(len(start)) / rate_hz
+        expected = np.interp(times_s, np.arange(len(recorded)) / recorded_hz, recorded)
+        assert duration_s == pytest.approx(clip.end_s - clip.start_s, abs=0.01)
+        assert np.corrcoef(start, expected)[0, 1] > 0.9  # any other stretch of noise gives about 0

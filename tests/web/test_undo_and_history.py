@@ -108,11 +108,38 @@ def test_verify_keeps_its_count_and_follows_the_model(taught):
 
     with type(site.project).open(site.folder) as outside:
         before = outside.verify("whistle").progress().total
-        audit = outside.audit("whistle")
-        for _, clip in zip(range(30), audit, strict=False):
-            audit.answer(clip, True)  # so that a high recall takes in most windows
-        audit.choose_threshold(recall=0.9)
+        for clip in outside.pool.clips(range(150, 180)):
+            outside.answer(clip, ["whistle"])
         after = outside.verify("whistle").progress().total
     assert after != before
     page.reload()
     taught.see(f"of {after} events")
+
+
+def test_verify_for_a_history_asks_for_one_event_at_each_site(taught):
+    taught.open("verify?label=1")
+    taught.page.get_by_role("combobox", name="Check").select_option("one a site and day")
+    taught.see("2 of 3 occasions left")  # the marsh's were confirmed while labelling
+    assert {clip.site for clip in taught.press_each("yy")} == {"ridge", "yard"}
+    taught.see("3 confirmed")
+
+
+def test_the_views_that_teach_warn_first_that_an_audit_stands(taught):
+    audit = taught.site.project.audit("whistle")
+    audit.answer(audit.next_clip(), False)
+    for view in ("label", "grid", "review"):
+        taught.open(view)
+        taught.see("Answering here can end the audit of whistle.")
+
+
+def test_review_corrects_a_teammates_audit_answer_and_the_audit_follows(taught):
+    project = taught.site.project
+    audit = project.audit("whistle")
+    clip = audit.next_clip()
+    audit.answer(clip, True, person="Ben")
+    taught.open("review?person=Ben")
+    assert taught.clip() == clip
+    taught.press("0")
+    assert [(given.purpose, given.verdicts["whistle"]) for given in taught.new_answers()] == [("audit", "no")]
+    assert project.account().verdict(clip.stretch, 1) == "no"
+    assert "whistle" in project.audited_classes()

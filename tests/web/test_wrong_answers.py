@@ -94,17 +94,6 @@ def test_an_example_teaches_the_class_just_added_and_can_be_taken_back(visitor, 
     assert [given.verdicts for given in visitor.saved()] == [{"knock": "yes"}]
 
 
-def test_a_search_by_a_class_name_is_about_that_class(visitor):
-    page = visitor.page
-    page.route("**/api/sound-names?*", lambda route: route.fulfill(json=["Knock"]))  # spectral knows none
-    visitor.expected_errors.append("400")
-    visitor.open("start")
-    page.get_by_label("A sound's name").fill("Knock")
-    visitor.press("Enter")
-    page.locator("[data-view=grid]").wait_for(state="attached")
-    assert "label=2" in page.url
-
-
 @pytest.mark.parametrize("view", ["recording?id=1", "explore"])
 def test_more_like_this_is_about_the_class_just_marked_or_asks(visitor, view):
     page = visitor.page

@@ -11,6 +11,7 @@ import typer
 
 from earmark.cli import index
 from earmark.cli.options import DEFAULT_PROJECT, ProjectOption, count, note, say
+from earmark.cli.table_options import EncodingOption
 from earmark.errors import EarmarkError, UsageError
 
 if TYPE_CHECKING:
@@ -50,6 +51,7 @@ def label(
     channel: index.ChannelOption = None,
     speed: index.SpeedOption = None,
     sites: index.SitesOption = None,
+    encoding: EncodingOption = None,
     workers: index.WorkersOption = None,
     scheduler: index.SchedulerOption = None,
     device: index.DeviceOption = None,
@@ -81,7 +83,8 @@ def label(
             for name in project.seed_classes(names, exclusive=exclusive, method=method):
                 note(f"The class {name} stays renamed or removed. To have it again, add it under Start.")
         if audio or sites or project.partial:
-            _index(server, project, audio, sites=sites, workers=workers, scheduler=scheduler, device=device)
+            machines = {"workers": workers, "scheduler": scheduler, "device": device}
+            _index(server, project, audio, sites=sites, encoding=encoding, **machines)
         else:
             server.present(project)
             project.warm_up()  # while the browser starts

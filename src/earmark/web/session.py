@@ -1,6 +1,6 @@
 """What the server knows between requests: the project once it is open, and the work going on behind it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
@@ -14,11 +14,10 @@ from earmark.web.tabs import Tabs
 class PageSession:
     shared: bool = False  # whether other machines can reach the page
     command: str = "earmark label"  # what starts this server again
-    opened: Project | None = None
+    opened: Project | None = field(default=None, init=False)
     waiting_for: str = "Opening the project."
     indexing: IndexProgress | None = None
     failure: str | None = None  # why indexing stopped
-    _tabs: Tabs | None = None
 
     def open(self, project: Project) -> None:
         """Start to serve a project."""
@@ -27,7 +26,8 @@ class PageSession:
 
     @property
     def tabs(self) -> Tabs:
-        if self._tabs is None:
+        """The tabs that have the project open."""
+        if self.opened is None:
             raise HTTPException(503, self.waiting_for)
         return self._tabs
 

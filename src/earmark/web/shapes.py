@@ -40,6 +40,11 @@ def clip_json(clip: Clip) -> Json:
     }
 
 
+def band_json(band_hz: tuple[float, float] | None) -> Json:
+    low_hz, high_hz = band_hz or (None, None)
+    return {"low_hz": low_hz, "high_hz": high_hz}
+
+
 def box_json(event: Event) -> Json:
     return {name: getattr(event, name) for name in ("start_s", "end_s", "low_hz", "high_hz")}
 

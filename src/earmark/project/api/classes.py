@@ -18,6 +18,10 @@ class ClassMethods(SettingsMethods):
         """Whether each clip holds exactly one class. Otherwise it holds any number."""
         return self._workspace.exclusive
 
+    def classes_look_exclusive(self) -> bool:
+        """Whether the answers suggest that each clip holds exactly one class, though nobody has said so."""
+        return self._trainer.exclusive_note(self.pool, self._log.read()) is not None
+
     def set_classes(self, names: Sequence[str], exclusive: bool | None = None) -> None:
         """Make these the classes. One that is left out keeps its answers, in case it is named again."""
         with self.store.transaction():

@@ -50,7 +50,7 @@ def likeliest(workspace: Workspace, classifier: Classifier, label: str) -> Itera
 
 
 class Lane(NamedTuple):
-    label: str
+    label: str  # a class, or the label for sounds like none of the exclusive classes
     scores: Floats  # the highest in each equal part of the recording
     events: list[Event]
 
@@ -65,6 +65,8 @@ def lanes(workspace: Workspace, snapshot: Snapshot, recording_id: int, *, parts:
         for column, name in enumerate(snapshot.class_names)
         if snapshot.taught[column]
     ]
+    if unknown := [event for event in found.events if event.label == snapshot.unknown_label]:
+        every.append(Lane(snapshot.unknown_label, np.zeros(1, np.float32), unknown))
     return sorted(every, key=lambda lane: (-len(lane.events), -lane.scores.max()))
 
 

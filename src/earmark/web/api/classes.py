@@ -1,9 +1,10 @@
-"""Changes to the classes. Each replies with the new status."""
+"""The classes. Each change to them replies with the new status."""
 
 from typing import Annotated
 
 from fastapi import APIRouter, Body
 
+from earmark.store.classes import name_key
 from earmark.web.api.overview import status
 from earmark.web.session import TheSession
 from earmark.web.shapes import Json, class_name
@@ -13,14 +14,21 @@ routes = APIRouter(prefix="/classes")
 
 @routes.post("")
 def add(session: TheSession, names: Annotated[list[str], Body(embed=True)]) -> Json:
+    """`added` has their ids, whether they are new or were there in another letter case."""
     session.project.add_classes(names)
-    return status(session)
+    ids = {name_key(name): class_id for name, class_id in session.project.class_ids().items()}
+    return status(session) | {"added": [ids[name_key(name)] for name in names]}
 
 
 @routes.post("/rule")
 def set_rule(session: TheSession, exclusive: Annotated[bool, Body(embed=True)]) -> Json:
     session.project.set_classes(session.project.classes, exclusive)
     return status(session)
+
+
+@routes.get("/look-exclusive")
+def look_exclusive(session: TheSession) -> bool:
+    return session.project.classes_look_exclusive()
 
 
 @routes.post("/{label}/rename")

@@ -3,7 +3,7 @@
 import tempfile
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, Query, Request
 from fastapi.concurrency import run_in_threadpool
@@ -22,6 +22,7 @@ from earmark.web.shapes import Id, Json, Span, Text, class_name, clip_json, ques
 routes = APIRouter()
 
 _MATCHES = 240
+_UNUSUAL = 40
 _NAMES = 12
 
 
@@ -52,9 +53,23 @@ def search(
     project: TheProject, name: Text | None = None, recording: Id = 0, start_s: float = 0, end_s: float = 0
 ) -> Json:
     if name is not None:
-        return _keep(project, f"Clips that sound like “{name}”", project.search(name=name, n=_MATCHES))
+        title = f"Clips that sound like “{name}”, by the names {project.sound_names(name)}"
+        return _keep(project, title, project.search(name=name, n=_MATCHES))
     like = project.clip(recording, start_s, end_s)
     return _keep(project, "Clips like that one", project.search(like=like, n=_MATCHES))
+
+
+@routes.get("/unusual")
+def unusual(project: TheProject, by: Literal["window", "file"] = "window") -> list[Json]:
+    matches = project.search(unusual=True, by=by, n=_UNUSUAL)
+    return [{"clip": question_json(project, clip), "score": score} for clip, score in matches]
+
+
+@routes.get("/head-starts")
+def head_starts(project: TheProject) -> dict[int, str]:
+    """By class id, the network's names that help to find its first example."""
+    ids = project.class_ids()
+    return {ids[name]: str(names) for name, names in project.head_starts().items()}
 
 
 @routes.get("/sound-names")

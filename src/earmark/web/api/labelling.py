@@ -11,7 +11,7 @@ from earmark.errors import EarmarkError, UsageError
 from earmark.project.core.clip import Clip
 from earmark.project.project import Project
 from earmark.web.session import TheProject, TheSession
-from earmark.web.shapes import Id, Json, Span, Text, box_json, class_name, clip_json, question_json
+from earmark.web.shapes import Id, Json, Span, Text, band_json, box_json, class_name, clip_json, question_json
 from earmark.web.tabs import Tab
 
 routes = APIRouter()
@@ -32,6 +32,7 @@ class Asker(BaseModel):
 class Wish(Asker):
     queue: Queue = "label"
     focus: Id | None = None
+    occasion: int | None = Field(None, ge=1)  # in days: verify one event for each site and occasion
     keep: list[Span] = Field([], max_length=100)  # the clips that the page has in hand
 
 
@@ -47,7 +48,7 @@ def next_clips(session: TheSession, wish: Wish) -> list[Json] | None:
         keep = [span.clip(project) for span in wish.keep]
         if wish.queue == "label":
             return _to_label(project, wish, keep)
-        return [clip_json(clip) | {"claim": wish.focus} for clip in _to_check(project, wish, keep)]
+        return [clip | {"claim": wish.focus} for clip in _to_check(project, wish, keep)]
 
 
 def _to_label(project: Project, wish: Wish, keep: list[Clip]) -> list[Json]:
@@ -64,14 +65,17 @@ def _only_unasked(project: Project, clip: Clip) -> int | None:
     return unasked[0] if answered and len(unasked) == 1 and not project.exclusive else None
 
 
-def _to_check(project: Project, wish: Wish, keep: list[Clip]) -> list[Clip]:
+def _to_check(project: Project, wish: Wish, keep: list[Clip]) -> list[Json]:
     label, holder = class_name(project, wish.focus or 0), wish.holder.id
     if wish.queue == "suggestions":
         waiting = (clip for clip in project.suggestions.clips(label) if clip not in keep)
         held = project.hold(chain(keep, waiting), holder, len(keep) + 1)
-        return [clip for clip in held if clip not in keep][:1]
-    questions = project.audit(label) if wish.queue == "audit" else project.verify(label)
-    return questions.next_clips(1, person=holder, keep=keep)
+        return [clip_json(clip) for clip in held if clip not in keep][:1]
+    if wish.queue == "audit":
+        return list(map(clip_json, project.audit(label).next_clips(1, person=holder, keep=keep)))
+    verification = project.verify(label, occasion_days=wish.occasion)
+    events = verification.next_clips(1, person=holder, keep=keep)
+    return [clip_json(event) | band_json(verification.band_hz(event)) for event in events]
 
 
 class SheetWish(Asker):

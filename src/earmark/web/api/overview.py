@@ -12,6 +12,8 @@ from earmark.web.shapes import Id, Json, Limit, Text
 
 routes = APIRouter()
 
+_FAULTS_LISTED = 20
+
 
 @routes.get("/status")
 def status(session: TheSession, tab: Text = "") -> Json:
@@ -60,6 +62,23 @@ def noted(project: TheProject, offset: Id = 0, limit: Limit = 20) -> Json:
     recordings = project.recordings_with_notes()
     items = [{"file": each.file, "reason": each.note} for each in recordings[offset : offset + limit]]
     return {"total": len(recordings), "items": items}
+
+
+@routes.get("/coverage")
+def coverage(project: TheProject) -> Json:
+    found = project.coverage()
+    return {
+        "sites": list(map(asdict, found.sites)),
+        "faults": list(map(asdict, found.faults[:_FAULTS_LISTED])),
+        "faulty": len(found.faults),
+        "untimed": sum(each.recordings for each in found.clocks if each.source is None),
+    }
+
+
+@routes.get("/audited")
+def audited(project: TheProject) -> list[int]:
+    ids = project.class_ids()
+    return [ids[name] for name in project.audited_classes()]
 
 
 @routes.get("/progress")

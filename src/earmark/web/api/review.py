@@ -8,7 +8,7 @@ from earmark.project.core.clip import Clip
 from earmark.project.labelling import review
 from earmark.store.classes import name_key
 from earmark.web.session import TheProject
-from earmark.web.shapes import Id, Json, Limit, Text, box_json, class_name, clip_json
+from earmark.web.shapes import Id, Json, Limit, Text, band_json, box_json, class_name, clip_json
 
 routes = APIRouter()
 
@@ -43,9 +43,8 @@ def answers(
 
         said = {"present": having("yes"), "unsure": having("unsure"), "asked": having("yes", "no", "unsure")}
         about = {name: getattr(given, name) for name in ("id", "person", "purpose", "doubted", "disputed")}
-        low_hz, high_hz = given.band_hz or (None, None)
         marked = bool(given.band_hz) or given.clip.reason.startswith("marked on")
-        clip = clip_json(given.clip) | {"low_hz": low_hz, "high_hz": high_hz, "marked": marked}
+        clip = clip_json(given.clip) | band_json(given.band_hz) | {"marked": marked}
         return {"clip": clip, "said": said, **about}
 
     items = list(map(spell, page.answers))
@@ -64,7 +63,7 @@ def timeline(project: TheProject, recording: Id) -> Json:
     clip, ids = project.clip(recording), project.class_ids()
     lanes = [
         {
-            "label": ids[lane.label],
+            "label": ids.get(lane.label),
             "scores": np.round(lane.scores.astype(float), 2).tolist(),
             "events": [box_json(event) | {"confirmed": event.confirmed} for event in lane.events],
         }

@@ -9,6 +9,7 @@ import { go, link, preferences, project, refresh } from "./core/state.js";
 import { letGo } from "./core/tab.js";
 import { undo } from "./parts/answers.js";
 import { askName, mountMasthead } from "./parts/masthead.js";
+import { auditWarning } from "./parts/notices.js";
 import { empty, toast } from "./parts/widgets.js";
 import audit from "./views/audit.js";
 import explore from "./views/explore.js";
@@ -21,6 +22,7 @@ import results from "./views/results.js";
 import review from "./views/review.js";
 import start from "./views/start.js";
 import suggestions from "./views/suggestions.js";
+import unusual from "./views/unusual.js";
 import verify from "./views/verify.js";
 
 /** @import { View } from "./core/types.js" */
@@ -38,6 +40,7 @@ const VIEWS = {
   review,
   start,
   suggestions,
+  unusual,
   verify,
 };
 
@@ -46,13 +49,14 @@ const TABS = [
   { title: "Start", key: "s", views: ["start"] },
   { title: "Label", key: "l", views: ["label"] },
   { title: "Grid", key: "g", views: ["grid"] },
-  { title: "Explore", key: "e", views: ["explore"] },
+  { title: "Explore", key: "e", views: ["explore", "unusual"] },
   { title: "Review", key: "r", views: ["review", "recordings", "recording", "suggestions"] },
   { title: "Progress", key: "p", views: ["progress"] },
   { title: "Audit", key: "a", views: ["audit"] },
   { title: "Results", key: "t", views: ["results", "verify"] },
 ];
-const WORK_WITHOUT_CLASSES = ["start", "explore", "recordings", "recording", "suggestions"];
+const WORK_WITHOUT_CLASSES = ["start", "explore", "unusual", "recordings", "recording", "suggestions"];
+const TEACHING = ["label", "grid", "explore", "unusual", "review", "recording", "suggestions"];
 
 let leaving = new AbortController();
 
@@ -97,9 +101,10 @@ async function route() {
   signal.throwIfAborted();
 
   const name = viewName(wanted);
+  const warning = TEACHING.includes(name) && (await auditWarning());
   const root = h("div", { class: "stack", "data-view": name });
   drawTabs(name);
-  fill(byId("view"), root);
+  fill(byId("view"), warning, root);
   byId("view").focus({ preventScroll: true });
   scrollTo(0, 0);
   const toStart = h("a", { class: "button primary", href: link("start") }, "Go to Start");

@@ -104,13 +104,11 @@ export const recentClasses = () => [
 ];
 
 /**
- * The class that this tab last heard in a stretch, if it heard just one.
+ * What this tab last said of a stretch, if it said anything.
  * @param {Stretch} stretch
  */
-export function lastHeardIn(stretch) {
-  const given = history.flatMap(({ answers }) => answers).findLast(({ clip }) => sameStretch(clip, stretch));
-  return given?.said.present.length === 1 ? given.said.present[0] : undefined;
-}
+export const lastSaidOf = (stretch) =>
+  history.flatMap(({ answers }) => answers).findLast(({ clip }) => sameStretch(clip, stretch))?.said;
 
 on("refused", (/** @type {{key: string, reason: string}} */ { key, reason }) => {
   for (const action of history) action.answers = action.answers.filter((answer) => answer.key !== key);

@@ -1,14 +1,17 @@
 // Add, rename, merge and remove classes.
 
-import { post } from "../core/api.js";
+import { get, newest, post } from "../core/api.js";
 import { fill, h, typed } from "../core/dom.js";
 import { DIGITS } from "../core/keys.js";
 import { follow } from "../core/news.js";
 import { flush } from "../core/outbox.js";
 import { adopt, go, project } from "../core/state.js";
+import { exclusiveHint } from "./notices.js";
 import { ask, button, card, classHue, classOptions, form, keycap, menu } from "./widgets.js";
 
 /** @import { SoundClass } from "../core/types.js" */
+
+const fetchHeadStarts = newest(get);
 
 /** @param {string} path @param {object} body */
 async function edit(path, body = {}) {
@@ -70,6 +73,16 @@ export function classEditor(signal) {
     else if (project.classes.length) go("label");
   }
 
+  /** Under each class that has a head start, say which of the embedder's names give it. */
+  async function showHeadStarts() {
+    /** @type {Record<string, string>} */
+    const headStarts = await fetchHeadStarts("head-starts");
+    for (const [id, names] of Object.entries(headStarts)) {
+      const line = h("span", { class: "soft small cut", title: names }, `Head start from: ${names}`);
+      list.querySelector(`[data-class="${id}"]`)?.append(line);
+    }
+  }
+
   // A pasted column of names adds them all.
   name.onpaste = (event) => {
     const names =
@@ -100,7 +113,7 @@ export function classEditor(signal) {
             "li",
             { style: classHue(sound.id) },
             classes.length <= DIGITS.length ? keycap(DIGITS[i]) : h("span", "dot"),
-            h("span", "grow", typed(sound.name)),
+            h("span", { class: "grow name", "data-class": sound.id }, typed(sound.name)),
             action("Rename", rename, sound),
             classes.length > 1 && action("Merge", merge, sound),
             action("Remove", remove, sound),
@@ -108,11 +121,12 @@ export function classEditor(signal) {
         ),
       );
       list.hidden = !classes.length;
+      if (classes.length) showHeadStarts();
       rule.hidden = classes.length < 2 && !project.exclusive;
       exclusive.checked = project.exclusive;
       name.placeholder = classes.length ? "Another sound, or Enter to start" : "A sound, such as tawny owl";
     },
     signal,
   );
-  return card("Classes", form(add, name, h("button", {}, "Add")), list, rule);
+  return card("Classes", form(add, name, h("button", {}, "Add")), list, rule, exclusiveHint(signal));
 }

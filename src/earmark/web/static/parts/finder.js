@@ -55,7 +55,7 @@ export function finder(signal) {
     class: "grow",
     list: "sound-names",
     required: true,
-    placeholder: "owl, siren, drill…",
+    placeholder: "owl, siren, door creak…",
     "aria-label": "A sound's name",
   });
   word.oninput = async () => {
@@ -72,7 +72,7 @@ export function finder(signal) {
 
   const byName = way(
     "By name",
-    "The embedder already knows some hundreds of everyday sounds.",
+    "The embedder already knows many sounds by name. Plain words will do.",
     form(
       () => go("grid", { name: word.value, label: target || undefined }),
       word,
@@ -158,6 +158,7 @@ export function finder(signal) {
         "row",
         h("a", { class: "button", href: link("recordings") }, "Browse recordings"),
         h("a", { class: "button", href: link("explore") }, "Explore the map"),
+        h("a", { class: "button", href: link("unusual") }, "Hear the unusual"),
       ),
     ),
   );

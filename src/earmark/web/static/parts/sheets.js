@@ -2,7 +2,7 @@
 
 import { post } from "../core/api.js";
 import { go } from "../core/state.js";
-import { lastHeardIn, stretchOf } from "./answers.js";
+import { lastSaidOf, stretchOf } from "./answers.js";
 
 /** @import { Stretch } from "../core/types.js" */
 
@@ -22,5 +22,7 @@ export async function openSelection(title, stretches) {
  * @param {Stretch} stretch
  * @param {number} [label] The class, if none was.
  */
-export const openSimilar = (stretch, label) =>
-  go("grid", { ...stretchOf(stretch), label: lastHeardIn(stretch) ?? label });
+export function openSimilar(stretch, label) {
+  const heard = lastSaidOf(stretch)?.present ?? [];
+  go("grid", { ...stretchOf(stretch), label: heard.length === 1 ? heard[0] : label });
+}

@@ -19,3 +19,6 @@ export const reviewTabs = (current) =>
 
 /** @param {string} current */
 export const resultTabs = (current) => subtabs({ results: "Report", verify: "Verify events" }, current);
+
+/** @param {string} current */
+export const exploreTabs = (current) => subtabs({ explore: "Map", unusual: "Unusual" }, current);

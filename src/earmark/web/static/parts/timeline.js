@@ -3,13 +3,13 @@
 import { fill, h, percent, svg } from "../core/dom.js";
 import { count } from "../core/words.js";
 import { timeTicks } from "./axes.js";
-import { button, classHue, tag } from "./widgets.js";
+import { button, classHue, plainTag, tag } from "./widgets.js";
 
 /** @import { Box, Stretch } from "../core/types.js" */
 
 /**
  * @typedef {object} Lane
- * @property {number} label
+ * @property {number | null} label Null for sounds like none of the exclusive classes.
  * @property {number[]} scores The highest in each of some equal parts of the recording.
  * @property {(Box & {confirmed: boolean})[]} events
  */
@@ -64,7 +64,8 @@ export class Timeline {
     this.#more.hidden = !rest.length;
     fill(
       this.#names,
-      lanes.length ? lanes.map(({ label }) => tag(label)) : h("span", "soft small", "No detections"),
+      lanes.map(({ label }) => (label ? tag(label) : plainTag("unknown"))),
+      !lanes.length && h("span", "soft small", "No detections"),
     );
     fill(
       this.#lanes,
@@ -72,7 +73,7 @@ export class Timeline {
       lanes.map(({ label, scores, events }) =>
         h(
           "div",
-          { class: "lane", style: classHue(label) },
+          { class: "lane", style: label ? classHue(label) : { "--hue": "var(--soft)" } },
           svg(
             "svg",
             { viewBox: `0 0 ${scores.length} 1`, preserveAspectRatio: "none" },

@@ -13,6 +13,7 @@ import { SoundMap } from "../parts/map.js";
 import { Pad } from "../parts/pad.js";
 import { openSelection, openSimilar } from "../parts/sheets.js";
 import { Stage } from "../parts/stage.js";
+import { exploreTabs } from "../parts/subtabs.js";
 import { button, empty, heading, menu, tags, toast } from "../parts/widgets.js";
 
 /** @typedef {"prediction" | "answer" | "site" | "hour"} Colouring */
@@ -223,6 +224,7 @@ export default async function explore(root, _, signal) {
       "Each point is a window, and those that sound alike lie together.",
       labelRegion,
       chooser,
+      exploreTabs("explore"),
     ),
     h(
       "div",

@@ -8,6 +8,7 @@ import { go, link, prefer, preferences, project } from "../core/state.js";
 import { share } from "../core/words.js";
 import { stretchOf } from "../parts/answers.js";
 import { Desk } from "../parts/desk.js";
+import { exclusiveHint } from "../parts/notices.js";
 import { openSimilar } from "../parts/sheets.js";
 import { findClass } from "../parts/subject.js";
 import { button, classOptions, empty, heading, menu, tag } from "../parts/widgets.js";
@@ -28,6 +29,7 @@ export default function label(root, params, signal) {
   const lead = h("span");
   const guessed = h("span", "tags");
   fill(root, top, desk.element);
+  desk.working.append(exclusiveHint(signal)); // below the buttons, so that it moves none of them
 
   follow(
     "classes",

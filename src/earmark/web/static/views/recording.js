@@ -58,7 +58,7 @@ export default async function recording(root, params, signal) {
     const { start_s = 0, end_s = 0 } = stage.scene?.view ?? {};
     const inView = (/** @type {Box} */ event) => event.start_s < end_s && start_s < event.end_s;
     stage.boxes.backdrop = lanes.flatMap(({ label, events }) =>
-      events.filter(inView).map((event) => ({ ...event, label })),
+      events.filter(inView).map((event) => ({ ...event, label: label ?? undefined })),
     );
     stage.boxes.draw();
   }

@@ -12,10 +12,11 @@ const PAGE = 15;
 const fetchRecordings = newest(get);
 
 /** @type {import("../core/types.js").View} */
-export default function recordings(root, _, signal) {
+export default function recordings(root, params, signal) {
   const text = h("input", {
     type: "search",
     dir: "auto",
+    value: params.get("text"),
     placeholder: "Filter by name   ( / )",
     "aria-label": "Filter by name",
     oninput: () => turn(0),

@@ -6,6 +6,7 @@ import { follow } from "../core/news.js";
 import { link, project } from "../core/state.js";
 import { count, length, number } from "../core/words.js";
 import { classEditor } from "../parts/classes.js";
+import { coverageCard } from "../parts/coverage.js";
 import { finder } from "../parts/finder.js";
 import { card, heading, meter, numbers, pager } from "../parts/widgets.js";
 
@@ -93,6 +94,26 @@ function recordings(signal) {
   return card("Your recordings", summary, noted, skipped);
 }
 
+/** What to choose for birds, for a project that has not chosen it. */
+function birdAdvice() {
+  if (!project.embedder || /birdnet|perch/.test(project.embedder)) return;
+  return card(
+    "Listening for birds?",
+    h(
+      "p",
+      "soft",
+      "BirdNET needs fewer answers to tell species apart, and knows 6,500 of them by name. Stop Earmark, and run ",
+      h("code", "long", `${project.command} --embedder birdnet+mn04`),
+    ),
+    h(
+      "p",
+      "soft small",
+      "Your answers are kept. It is a 77 MB download, and indexing takes about ten times as long as with mn04: ",
+      "roughly half a minute for each hour of sound. BirdNET’s licence allows non-commercial use only.",
+    ),
+  );
+}
+
 /** @type {import("../core/types.js").View} */
 export default function start(root, _, signal) {
   const begin = h("a", { class: "button primary", href: link("label") }, "Start labelling");
@@ -108,7 +129,13 @@ export default function start(root, _, signal) {
       suggested,
       begin,
     ),
-    h("div", "columns", h("div", "stack", editor, recordings(signal)), finder(signal)),
+    h(
+      "div",
+      "columns",
+      h("div", "stack", editor, recordings(signal)),
+      h("div", "stack", finder(signal), birdAdvice()),
+    ),
+    coverageCard(signal),
   );
   if (!project.classes.length) editor.querySelector("input")?.focus();
 }

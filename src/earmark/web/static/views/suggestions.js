@@ -3,7 +3,7 @@
 import { get, post } from "../core/api.js";
 import { fill, h, typed } from "../core/dom.js";
 import { flush } from "../core/outbox.js";
-import { adopt, go, link, project } from "../core/state.js";
+import { adopt, go, link } from "../core/state.js";
 import { number } from "../core/words.js";
 import { Desk } from "../parts/desk.js";
 import { subject } from "../parts/subject.js";
@@ -16,8 +16,9 @@ const PAGE = 15;
 
 /** @param {string} name */
 async function adoptClass(name) {
-  adopt(await post("classes", { names: [name] }));
-  go("suggestions", { label: project.classes.find((each) => each.name === name.trim())?.id });
+  const { added, ...status } = await post("classes", { names: [name] });
+  adopt(status);
+  go("suggestions", { label: added[0] });
 }
 
 /** @param {Suggested} suggested */

@@ -15,15 +15,16 @@ const fetchProgress = newest(get);
 /**
  * What to show when a class has no event left: the tally, and the ways on.
  * @param {number} label
+ * @param {number | undefined} occasion
  * @param {HTMLElement} tally
  */
-function finished(label, tally) {
+function finished(label, occasion, tally) {
   const next = project.classes[project.classes.findIndex(({ id }) => id === label) + 1];
   const onward =
     next &&
     h(
       "a",
-      { class: "button primary", href: link("verify", { label: next.id }) },
+      { class: "button primary", href: link("verify", { label: next.id, occasion }) },
       h("span", "cut", "Verify ", typed(next.name)),
     );
   return empty(
@@ -39,19 +40,33 @@ function finished(label, tally) {
   );
 }
 
+/**
+ * The ways to verify, each by the days in its occasion.
+ * @param {number} chosen
+ */
+function modes(chosen = 0) {
+  /** @type {Record<number, string>} */
+  const names = { 0: "every event", 1: "one a site and day", 7: "one a site and week" };
+  const lengths = [...new Set([0, 1, 7, chosen])];
+  return lengths.map((days) => /** @type {[number, string]} */ ([days, names[days] ?? `one a site in ${days} days`]));
+}
+
 /** @type {import("../core/types.js").View} */
 export default function verify(root, params, signal) {
   const sound = subject(root, params, signal);
   if (!sound) return;
   const finalTally = h("p", "figures");
-  const desk = new Desk(signal, { queue: "verify", focus: sound.id }, finished(sound.id, finalTally));
+  const occasion = Number(params.get("occasion")) || undefined;
+  const source = { queue: /** @type {const} */ ("verify"), focus: sound.id, occasion };
+  const desk = new Desk(signal, source, finished(sound.id, occasion, finalTally));
 
   /** @param {HTMLElement} place */
   const drawTally = async (place) => {
     await flush();
-    const { total, confirmed, rejected, left } = await fetchProgress("verification", { label: sound.id });
+    const query = { label: sound.id, occasion };
+    const { total, confirmed, rejected, left } = await fetchProgress("verification", query);
     const done = `${number(confirmed)} confirmed · ${number(rejected)} rejected`;
-    fill(place, h("span", "figures", `${done} · ${number(left)} of ${count(total, "event")} left`));
+    fill(place, h("span", "figures", `${done} · ${number(left)} of ${count(total, occasion ? "occasion" : "event")} left`));
   };
   root.addEventListener("shown", () => drawTally(desk.stage.aside));
   root.addEventListener("rested", () => drawTally(finalTally));
@@ -59,9 +74,14 @@ export default function verify(root, params, signal) {
     root,
     heading(
       ["Is this event ", h("em", {}, typed(sound.name)), "?"],
-      "The surest events come first. The model holds still while you check them.",
+      occasion
+        ? "Each site and occasion needs one confirmed event, so its surest come first, until you say yes."
+        : "The surest events come first. The model holds still while you check them.",
       project.classes.length > 1 &&
-        menu("Class", classOptions(), sound.id, (label) => go("verify", { label })),
+        menu("Class", classOptions(), sound.id, (label) => go("verify", { label, occasion })),
+      menu("Check", modes(occasion), occasion ?? 0, (days) =>
+        go("verify", { label: sound.id, occasion: days || undefined }),
+      ),
       resultTabs("verify"),
     ),
     desk.element,
