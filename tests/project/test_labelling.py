@@ -185,3 +185,16 @@ def test_an_outside_example_teaches_even_after_its_file_and_the_project_move(pro
     (best,) = moved.pool.clips([scores(moved)[:, 0].argmax()])
     assert label in survey.truth(best)
     assert moved.status().recordings == 12
+
+
+def test_a_clip_that_is_answered_while_another_persons_are_being_found_is_not_handed_out(project):
+    project.set_classes(["whistle"])
+    first, second = project.pool.clips(range(2))
+    project.hold(lambda: [first], "Ana", 1)
+
+    def find_slowly():
+        found = list(project.unanswered([first, second], "whistle"))
+        project.answer(first, [], person="Ana")
+        return found
+
+    assert project.hold(find_slowly, "Ben", 2) == [second]

@@ -73,10 +73,11 @@ class Tabs:
             yield is_latest
         self._save()
 
-    def holders(self, stretches: Iterable[Stretch]) -> list[str]:
-        """The names of the people who hold any of these stretches."""
+    def holders(self, stretches: Iterable[Stretch] | None) -> list[str]:
+        """The names of the people who hold any of these stretches, or with None, anything."""
         held = self._holds.current()
-        tabs = (self._open.get(held[stretch]) for stretch in stretches if stretch in held)
+        wanted = held if stretches is None else held.keys() & stretches
+        tabs = (self._open.get(held[stretch]) for stretch in wanted)
         return sorted({tab.person if tab else "" for tab in tabs})
 
     def _forget_idle(self, asking: Tab) -> None:

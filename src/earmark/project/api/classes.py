@@ -79,6 +79,11 @@ class ClassMethods(SettingsMethods):
         """Each class's id, which outlives a change of name."""
         return {name: class_id for class_id, name in self.store.classes.all()}
 
+    def find_classes(self, names: Iterable[str]) -> list[int | None]:
+        """For each name, in any letter case, its class's id, or None if there is no such class."""
+        ids = {name_key(known): class_id for class_id, known in self.store.classes.all()}
+        return [ids.get(name_key(name)) for name in names]
+
     def class_names(self, class_ids: Iterable[int]) -> list[str]:
         """Today's names of these classes. A merged one has its new name, and a removed one is left out."""
         account = self._log.read()

@@ -1,6 +1,6 @@
 """The clips to answer next, and a second look at the answers."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from earmark.errors import EarmarkError
@@ -11,7 +11,7 @@ from earmark.project.core.clip import Clip, Stretch
 from earmark.project.labelling import guesses, progress, review
 from earmark.project.labelling.holds import Holds
 from earmark.project.labelling.map import SoundMap
-from earmark.project.labelling.selections import ClipLists
+from earmark.project.labelling.selections import ClipList, ClipLists
 from earmark.project.labelling.suggestions import Suggestions
 from earmark.project.results import status
 
@@ -40,9 +40,9 @@ class LabellingMethods(ProjectBase):
         """
         return self._queue.next_clips(n, focus, person, keep, person if holder is None else holder)
 
-    def hold(self, clips: Iterable[Clip], holder: str, n: int) -> list[Clip]:
-        """The first `n` of these clips that nobody else holds, which become all that `holder` holds."""
-        return self._queue.hold(clips, holder, n)
+    def hold(self, find: Callable[[], Iterable[Clip]], holder: str, n: int) -> list[Clip]:
+        """The first `n` clips from `find` that nobody else holds, which become all that `holder` holds."""
+        return self._queue.hold(find, holder, n)
 
     def take_back(self, key: str, *, person: str = "", holder: str | None = None) -> None:
         """Withdraw the answer with this `key`. A `holder` gets its clip back before anybody else can."""
@@ -122,6 +122,16 @@ class LabellingMethods(ProjectBase):
         """Those that nobody has skipped, or answered for this class."""
         return guesses.unanswered(self._log.read(), clips, self._workspace.sound_class(label).id)
 
+    def left_in(self, clip_list: ClipList, label: str) -> list[Stretch]:
+        """The stretches of a list that have no answer of their own for this class."""
+        return clip_list.unanswered(self._log.read(), self._workspace.sound_class(label).id)
+
+    def unasked_classes(self, clip: Clip) -> list[str]:
+        """The classes for which this very clip has no answer."""
+        account = self._log.read()
+        answered = account.recording(clip.recording.id).by_stretch.get(clip.stretch, {})
+        return [name for class_id, name in account.classes if class_id not in answered]
+
     def likeliest(self, label: str) -> Iterator[Clip]:
         """The unanswered windows that score highest for a class, from a scan of the whole pool."""
         if not len(self.pool):
@@ -149,6 +159,12 @@ class LabellingMethods(ProjectBase):
     def settling(self) -> list[progress.Step]:
         """How much the model's detections changed with each further step of answers."""
         return self._settling.steps(self.pool.frozen(), self._log.read())
+
+    def advice(self, steps: list[progress.Step] | None = None) -> progress.NextStep | None:
+        """What to do next. Without the `steps` of `settling`, None where the counts alone cannot say."""
+        if steps is None:
+            return progress.first_step(self.class_counts(), len(self.pool))
+        return progress.next_step(self.class_counts(), steps, len(self.pool))
 
     def size(self, *, indexing: bool = False) -> progress.Size:
         """The project's totals, quickly enough to be asked for with each answer."""

@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from earmark.project.core.clip import Stretch
 
@@ -15,6 +16,7 @@ class Holds:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._held: dict[Stretch, tuple[str, float]] = {}  # the holder, and when the hold lapses
+        self._watchers: dict[int, set[Stretch]] = {}
 
     def current(self) -> dict[Stretch, str]:
         """Each held stretch with its holder."""
@@ -35,9 +37,26 @@ class Holds:
             self._held.update(dict.fromkeys(own, (holder, time.monotonic() + _HOLD_S)))
 
     def release(self, stretch: Stretch) -> None:
-        """Free one stretch."""
+        """Free one stretch, which has been answered."""
         with self._lock:
             self._held.pop(stretch, None)
+            for answered in self._watchers.values():
+                answered.add(stretch)
+
+    @contextmanager
+    def answered_meanwhile(self) -> Iterator[set[Stretch]]:
+        """The stretches that are released during the block.
+
+        To someone who read the answers before, such a stretch would seem neither answered nor held.
+        """
+        answered: set[Stretch] = set()
+        with self._lock:
+            self._watchers[id(answered)] = answered
+        try:
+            yield answered
+        finally:
+            with self._lock:
+                del self._watchers[id(answered)]
 
     def release_all(self, holder: str) -> None:
         """Free all that a holder has."""

@@ -30,13 +30,16 @@ class ClassQuestions(ABC):
     def next_clips(self, n: int, *, person: str = "", keep: Sequence[Clip] | None = None) -> list[Clip]:
         """Up to `n` clips that nobody else holds. These and `keep` become all that `person` holds."""
         kept, recordings = {clip.stretch: clip for clip in keep or ()}, self._workspace.store.recordings
-        waiting = (
-            Clip(recordings.get(each.recording_id), each.start_s, each.end_s, self.reason)
-            for each in self._waiting()
-            if each not in kept
-        )
-        playable = (clip for clip in waiting if clip.recording.standing == "current")
-        held = self._queue.hold(chain(kept.values(), playable), person, len(kept) + n)
+
+        def find() -> Iterator[Clip]:
+            waiting = (
+                Clip(recordings.get(each.recording_id), each.start_s, each.end_s, self.reason)
+                for each in self._waiting()
+                if each not in kept
+            )
+            return chain(kept.values(), (clip for clip in waiting if clip.recording.standing == "current"))
+
+        held = self._queue.hold(find, person, len(kept) + n)
         return [clip for clip in held if clip.stretch not in kept][:n]
 
     def answer(self, clip: Clip, present: bool | None, *, person: str = "", key: str | None = None) -> Answer:

@@ -2,7 +2,7 @@
 
 import threading
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -37,17 +37,17 @@ class ClipQueue:
         self, n: int, focus: str | None, person: str, keep: Sequence[Clip] | None, holder: str
     ) -> list[Clip]:
         """Second opinions come first, then the engine's choices."""
-        with self._lock:
+        with self._lock, self.holds.answered_meanwhile() as answered:
             pool, account = self._workspace.pool, self.log.read()
             engine = self._taught_engine(pool, account)
             column = None if focus is None else self._workspace.column(focus)
             if keep is not None:
                 self.holds.release_all(holder)
                 self.holds.take((clip.stretch for clip in keep), holder)
-            held = self.holds.current()
+            held = set(self.holds.current()) | answered
             clips = [
                 self._workspace.clip(*stretch, "a second opinion is wanted")
-                for stretch in islice(self._second_opinions(account, person, set(held)), n)
+                for stretch in islice(self._second_opinions(account, person, held), n)
             ]
             if len(clips) < n:
                 passed = (stretch for each in account.recordings.values() for stretch in each.not_teaching)
@@ -58,14 +58,16 @@ class ClipQueue:
             self.holds.take((clip.stretch for clip in clips), holder)
             return clips
 
-    def hold(self, clips: Iterable[Clip], holder: str, n: int) -> list[Clip]:
-        """The first `n` of these clips that nobody else holds, which become all that `holder` holds."""
-        with self._lock:
-            self.holds.release_all(holder)
-            held = set(self.holds.current())
-            free = list(islice((clip for clip in clips if clip.stretch not in held), n))
-            self.holds.take((clip.stretch for clip in free), holder)
-            return free
+    def hold(self, find: Callable[[], Iterable[Clip]], holder: str, n: int) -> list[Clip]:
+        """The first `n` clips from `find` that nobody else holds, which become all that `holder` holds."""
+        with self.holds.answered_meanwhile() as answered:
+            clips = find()  # it may be slow, so others do not wait for it
+            with self._lock:
+                self.holds.release_all(holder)
+                held = set(self.holds.current()) | answered
+                free = list(islice((clip for clip in clips if clip.stretch not in held), n))
+                self.holds.take((clip.stretch for clip in free), holder)
+                return free
 
     def save(self, answer: Answer) -> Answer:
         """Put an answer on disk, and let go of its clip."""

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body
 
-from earmark.store.classes import name_key
 from earmark.web.api.overview import status
 from earmark.web.session import TheSession
 from earmark.web.shapes import Json, class_name
@@ -16,8 +15,7 @@ routes = APIRouter(prefix="/classes")
 def add(session: TheSession, names: Annotated[list[str], Body(embed=True)]) -> Json:
     """`added` has their ids, whether they are new or were there in another letter case."""
     session.project.add_classes(names)
-    ids = {name_key(name): class_id for name, class_id in session.project.class_ids().items()}
-    return status(session) | {"added": [ids[name_key(name)] for name in names]}
+    return status(session) | {"added": session.project.find_classes(names)}
 
 
 @routes.post("/rule")

@@ -119,12 +119,13 @@ def atlas_version(session: TheSession) -> str | None:
 
 @routes.get("/atlas")
 def atlas(session: TheSession, colouring: Colouring = "site") -> JSONResponse:
-    project = session.project
-    layout = session.project.sound_map.latest(indexing=session.indexing is not None)
+    sound_map = session.project.sound_map
+    layout = sound_map.latest(indexing=session.indexing is not None)
     if layout is None:
         raise UsageError("The map is being drawn again.")
-    rows, points = session.project.sound_map.with_answers(layout)
-    places, (group, legend) = project.pool.places(rows), project.sound_map.groups(rows, colouring)
+    rows, points = sound_map.with_answers(layout)
+    places = session.project.pool.places(rows)
+    group, legend = sound_map.groups(rows, colouring)
     x, y = points.astype(float).round(4).T
     arrays = {"x": x, "y": y, "group": group, **{name: getattr(places, name) for name in Span.model_fields}}
     described = {"version": layout.version, "settled": layout.settled, "legend": legend}

@@ -1,6 +1,6 @@
 """Clips to answer, and the answers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Annotated, Literal
 
@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, FiniteFloat
 
 from earmark.errors import EarmarkError, UsageError
 from earmark.project.core.clip import Clip
+from earmark.project.labelling.selections import ClipList
 from earmark.project.project import Project
 from earmark.web.session import TheProject, TheSession
 from earmark.web.shapes import Id, Json, Span, Text, band_json, box_json, class_name, clip_json, question_json
@@ -59,17 +60,17 @@ def _to_label(project: Project, wish: Wish, keep: list[Clip]) -> list[Json]:
 
 def _only_unasked(project: Project, clip: Clip) -> int | None:
     """For a clip that was answered for all classes but one, such as a class added since, that class."""
-    account = project.account()
-    answered = account.recording(clip.recording.id).by_stretch.get(clip.stretch, {})
-    unasked = [class_id for class_id, _ in account.classes if class_id not in answered]
-    return unasked[0] if answered and len(unasked) == 1 and not project.exclusive else None
+    unasked = project.unasked_classes(clip)
+    if len(unasked) == 1 < len(project.classes) and not project.exclusive:
+        return project.class_ids()[unasked[0]]
+    return None
 
 
 def _to_check(project: Project, wish: Wish, keep: list[Clip]) -> list[Json]:
     label, holder = class_name(project, wish.focus or 0), wish.holder.id
     if wish.queue == "suggestions":
         waiting = (clip for clip in project.suggestions.clips(label) if clip not in keep)
-        held = project.hold(chain(keep, waiting), holder, len(keep) + 1)
+        held = project.hold(lambda: chain(keep, waiting), holder, len(keep) + 1)
         return [clip_json(clip) for clip in held if clip not in keep][:1]
     if wish.queue == "audit":
         return list(map(clip_json, project.audit(label).next_clips(1, person=holder, keep=keep)))
@@ -90,26 +91,27 @@ def sheet(session: TheSession, wish: SheetWish) -> Json | None:
     """Clips for the grid, and whether the model expects most of them to hold the class. None as for /next."""
     project, holder = session.project, wish.holder.id
     label = class_name(project, wish.focus)
-    waiting = None
+    selection = None if wish.selection is None else project.clip_lists.load(wish.selection)
     with session.tabs.serving(wish.holder, wish.person) as is_latest:
         if not is_latest:
             return None
-        if wish.selection is not None:
-            waiting = project.clip_lists.load(wish.selection).unanswered(project.account(), wish.focus)
-            selected = (project.clip(*stretch, "found by a search") for stretch in waiting)
-            clips = project.hold(selected, holder, wish.n)
+        if selection is not None:
+            clips = project.hold(lambda: _selected(project, selection, label), holder, wish.n)
         elif wish.queue == "likeliest" and project.has_example(label):
-            clips = project.hold(project.likeliest(label), holder, wish.n)
+            clips = project.hold(lambda: project.likeliest(label), holder, wish.n)
         else:
             clips = project.next_clips(wish.n, label, person=wish.person, keep=[], holder=holder)
+    left = None if selection is None else project.left_in(selection, label)
     return {
         "clips": list(map(clip_json, clips)),
         "likely": project.expects_mostly(clips, label),
-        "left": None if waiting is None else len(waiting),
-        "holders": []
-        if clips
-        else session.tabs.holders(project.holds.current() if waiting is None else waiting),
+        "left": None if left is None else len(left),
+        "holders": [] if clips else session.tabs.holders(left),
     }
+
+
+def _selected(project: Project, selection: ClipList, label: str) -> Iterator[Clip]:
+    return (project.clip(*stretch, "found by a search") for stretch in project.left_in(selection, label))
 
 
 @routes.post("/release")

@@ -85,7 +85,7 @@ def audited(project: TheProject) -> list[int]:
 def standing(project: TheProject) -> Json:
     ids, counts = project.class_ids(), project.class_counts()
     return {
-        "advice": _advice_json(project, progress.first_step(counts, len(project.pool))),
+        "advice": _advice_json(project, project.advice()),
         "tallies": [{**asdict(count), "label": ids.get(count.name)} for count in counts],
         "agreement": [{**each._asdict(), "label": ids.get(each.label)} for each in project.agreement()],
         "people": list(project.people().items()),
@@ -96,11 +96,10 @@ def standing(project: TheProject) -> Json:
 @routes.get("/settling")
 def settling(project: TheProject) -> Json:
     steps = project.settling()
-    advice = progress.next_step(project.class_counts(), steps, len(project.pool))
     return {
         "steps": [step._asdict() for step in steps],
         "settled": progress.SETTLED,
-        "advice": _advice_json(project, advice),
+        "advice": _advice_json(project, project.advice(steps)),
     }
 
 

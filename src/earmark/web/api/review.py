@@ -6,7 +6,6 @@ from fastapi import APIRouter
 from earmark.audio.windowing import DEFAULT_WINDOW_S
 from earmark.project.core.clip import Clip
 from earmark.project.labelling import review
-from earmark.store.classes import name_key
 from earmark.web.session import TheProject
 from earmark.web.shapes import Id, Json, Limit, Text, band_json, box_json, class_name, clip_json
 
@@ -75,6 +74,7 @@ def timeline(project: TheProject, recording: Id) -> Json:
 
 @routes.get("/suggestions")
 def suggestions(project: TheProject) -> list[Json]:
-    ids = {name_key(name): class_id for name, class_id in project.class_ids().items()}
-    waiting = sorted(project.suggestions.waiting().items(), key=lambda pair: -pair[1])
-    return [{"name": name, "label": ids.get(name_key(name)), "waiting": count} for name, count in waiting]
+    waiting = project.suggestions.waiting()
+    names = sorted(waiting, key=lambda name: -waiting[name])
+    labels = zip(names, project.find_classes(names), strict=True)
+    return [{"name": name, "label": label, "waiting": waiting[name]} for name, label in labels]
