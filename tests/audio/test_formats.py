@@ -137,3 +137,11 @@ def test_tags_that_are_not_utf8_do_not_hide_the_sound(tmp_path, sweeps):
     assert b"cafXX" in path.read_bytes()
     path.write_bytes(path.read_bytes().replace(b"cafXX", b"caf\xe9\xff"))
     assert audio.probe(path).duration_s == pytest.approx(3, abs=0.1)
+
+
+@pytest.mark.parametrize(("container", "codec"), [("caf", "alac"), ("mp3", "libmp3lame"), ("ipod", "aac")])
+def test_an_encoders_padding_is_not_taken_for_lost_audio(tmp_path, sweeps, encode, container, codec):
+    for seconds in (1.03, 1.3, 1.5):  # at this rate, a packet lasts up to half a second
+        assert (
+            audio.probe(encode(tmp_path / "take", sweeps(seconds, 8000), 8000, container, codec)).note is None
+        )

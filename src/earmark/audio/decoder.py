@@ -22,6 +22,7 @@ class Decoder(ABC):
     channels: int
     claimed_frames: int  # by the header; 0 if it doesn't say
     rough_frames: int  # the claim, or else a guess from the file's size
+    padding_frames = 0  # by which the claim may exceed the audio, as an encoder pads it to whole packets
     is_fingerprint_whole = False  # whether every fingerprint is of all the audio
     comment: str = ""
     seek_table: SeekTable | None = None

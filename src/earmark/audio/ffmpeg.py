@@ -25,6 +25,14 @@ _COUNTED_S = 600  # a place this early is found by counting packets, without the
 _RUN_UP_S = 1.0  # decoded and dropped before the start, so that the codec has settled
 _OGG_PAGE_BYTES = 65_307  # at most
 _GAP_S = 0.06  # a smaller jump in the timestamps is rounding; a larger one is lost audio
+_PADDING_FRAMES = 4096  # the longest packet in common use, which is Apple Lossless's
+# Before release 19, PyAV refuses a file whose tags are not UTF-8 without this option, which 19 removed.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
+
+
+def open_container(source: Any, options: dict[str, str]) -> Any:
+    """Open a file-like `source` for reading with FFmpeg's `options`, whatever its tags' encoding."""
+    return av.open(source, "r", options=options, **_ANY_TAGS)
 
 
 class _Source:
@@ -85,6 +93,7 @@ class FfmpegDecoder(Decoder):
         whole_s = (self._container.duration or 0) / av.time_base
         self.claimed_frames = 0 if guessed else round((stream.duration or 0) * self._frames_per_tick)
         self.rough_frames = self.claimed_frames or round(whole_s * self.rate_hz)
+        self.padding_frames = 0 if stream.codec_context.name.startswith("pcm_") else _PADDING_FRAMES
 
     def blocks(self, start: int, stop: int) -> Iterator[Samples]:
         position = start
@@ -129,8 +138,7 @@ class FfmpegDecoder(Decoder):
         self._stream.codec_context.thread_count = 1
 
     def _open_container(self) -> Any:
-        source: Any = _Source(self._file, self._size)
-        return av.open(source, "r", options=self._options)
+        return open_container(_Source(self._file, self._size), self._options)
 
     def _rewind(self) -> None:
         if not self._at_start:

@@ -17,7 +17,7 @@ from earmark.audio.riff import Riff
 from earmark.files import StrPath
 
 MAX_DAYS = 100
-_SHORTFALL_S = 0.1  # less than this is an encoder's padding
+_SHORTFALL_S = 0.1  # less than this is not worth a note
 _FASTEST_RECORDER_HZ = 1_500_000
 
 
@@ -105,7 +105,7 @@ def _examine(decoder: Decoder, riff: Riff) -> AudioInfo:
     note = None
     if riff.runs_on:
         note = f"its header was never finished; all {duration_s:.1f} s were read"
-    elif claimed_s - duration_s > _SHORTFALL_S:
+    elif claimed_s - duration_s > max(_SHORTFALL_S, decoder.padding_frames / decoder.rate_hz):
         note = f"cut short: it holds {duration_s:.1f} s of the {claimed_s:.1f} s that its header claims"
     header = _header(decoder, riff)
     return AudioInfo(
