@@ -7,7 +7,6 @@ import types
 
 import numpy as np
 import pytest
-from huggingface_hub import hf_hub_download
 
 from earmark import embedders
 
@@ -50,10 +49,10 @@ def test_mn04_matches_the_publishers_outputs(shared, mn04_weights):
 
 
 def test_whisper_matches_transformers(torch, monkeypatch):
-    transformers = pytest.importorskip("transformers")
+    transformers, hub = pytest.importorskip("transformers"), pytest.importorskip("huggingface_hub")
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
     try:
-        weights = hf_hub_download("openai/whisper-tiny", "model.safetensors")
+        weights = hub.hf_hub_download("openai/whisper-tiny", "model.safetensors")
         encoder = transformers.WhisperModel.from_pretrained("openai/whisper-tiny").encoder
     except OSError:
         pytest.skip("needs openai/whisper-tiny from Hugging Face")

@@ -30,6 +30,7 @@ class Graph:
     boundaries: list[onnx.ValueInfoProto] = field(default_factory=list)
 
     def input(self, name: str, shape: Shape, kind: int = FLOAT) -> "Tensor":
+        """Declare an input. An axis that is named may have any length."""
         self.inputs.append(helper.make_tensor_value_info(name, kind, shape))
         return Tensor(self, name)
 
@@ -41,12 +42,14 @@ class Graph:
         return Tensor(self, output)
 
     def constant(self, values: ArrayLike) -> "Tensor":
+        """Add a constant: int64 if its numbers are whole, and otherwise float32."""
         array = np.asarray(values)
         array = array.astype(np.int64 if array.dtype.kind in "iu" else np.float32)
         self.constants.append(numpy_helper.from_array(array, f"{self.name}/constant{len(self.constants)}"))
         return Tensor(self, self.constants[-1].name)
 
     def join(self, tensors: Sequence[Operand], axis: int = 1) -> "Tensor":
+        """Concatenate tensors along an axis."""
         return self.op("Concat", *tensors, axis=axis)
 
     def include(self, model: onnx.ModelProto, source: "Tensor", part: str) -> "Tensor":
@@ -78,6 +81,7 @@ def excerpt(model: onnx.ModelProto, graph: onnx.GraphProto, part: str) -> bytes:
 
 
 def serialised(message: onnx.ModelProto | onnx.GraphProto) -> bytes:
+    """The bytes of a model or graph, which are the same every time."""
     content: bytes = message.SerializeToString(deterministic=True)
     return content
 
@@ -91,6 +95,7 @@ class Tensor:
     __array_ufunc__ = None  # so that `array @ tensor` comes here
 
     def op(self, kind: str, *operands: Operand, **attributes: Any) -> "Tensor":
+        """Add a node whose first operand is this tensor."""
         return self.graph.op(kind, self, *operands, **attributes)
 
     def __add__(self, other: Operand) -> "Tensor":
@@ -116,6 +121,7 @@ class Tensor:
         return self.op("Slice", [start], stop if isinstance(stop, Tensor) else [stop], [axis])
 
     def length(self, axis: int) -> "Tensor":
+        """The length of one axis, as a tensor of one number."""
         return self.op("Shape", start=axis, end=axis + 1)
 
     def reshape(self, *shape: "int | Tensor") -> "Tensor":
@@ -126,15 +132,19 @@ class Tensor:
         return self.op("Reshape", self.graph.join([[x] if isinstance(x, int) else x for x in shape], 0))
 
     def transpose(self, *order: int) -> "Tensor":
+        """The axes in a new order."""
         return self.op("Transpose", perm=order)
 
     def mean(self, *axes: int, keep: bool = False) -> "Tensor":
+        """The mean over some axes, which stay with a length of one if `keep` is set."""
         return self.op("ReduceMean", axes, keepdims=int(keep))
 
     def max(self, *axes: int, keep: bool = False) -> "Tensor":
+        """The maximum over some axes, as for `mean`."""
         return self.op("ReduceMax", axes, keepdims=int(keep))
 
     def dense(self, weight: NDArray[Any], bias: NDArray[Any]) -> "Tensor":
+        """A linear layer, whose weight is outputs by inputs."""
         return self @ weight.T + bias
 
     def conv(self, weight: NDArray[Any], bias: NDArray[Any], stride: int = 1, groups: int = 1) -> "Tensor":

@@ -53,6 +53,7 @@ class Unpickler(pickle.Unpickler):
         return known.get((module, name)) or type("Ignored", (_Ignored,), {})
 
     def persistent_load(self, identity: Any) -> str:
+        """Note a storage's type, and give its key in place of its numbers."""
         _, dtype, key, *_ = identity  # the rest names a device, which does not matter here
         if not isinstance(key, str) or dtype not in STORAGE_TYPES.values():
             raise ValueError("it holds a kind of tensor that Earmark does not read")

@@ -27,9 +27,8 @@ def build(path: Path, rate_hz: str = "", output: str = "", peak: str = "") -> Bl
     """The embedder of an ONNX file. The options are text, as the user typed them."""
     try:
         model = onnx.load(path, "protobuf")
-        serialised(model)
     except Exception as error:  # protobuf's, or ONNX's about weights in other files
-        raise ValueError("it is not a whole ONNX file of under 2 GB") from error
+        raise ValueError("it is not a whole ONNX file") from error
     metadata = {entry.key: entry.value for entry in model.metadata_props}
     if "earmark_format" in metadata:
         raise UsageError(f"{path} is an exported model, not an embedder. Run it with `earmark predict`.")
@@ -48,8 +47,12 @@ def build(path: Path, rate_hz: str = "", output: str = "", peak: str = "") -> Bl
 
     _keep_output(model.graph, output)
     _prune(model.graph)
+    try:
+        pruned = serialised(model)
+    except Exception as error:  # protobuf's
+        raise ValueError("the layers that make its vector are over 2 GB") from error
     noise = np.random.default_rng(0).uniform(-0.1, 0.1, least).astype(np.float32).reshape(shape)
-    width = [n for n in Session(serialised(model))(noise).shape if n > 1][-1:] or [1]
+    width = [n for n in Session(pruned)(noise).shape if n > 1][-1:] or [1]
     if width[0] > MAX_WIDTH:
         raise ValueError(f"its vectors have {width[0]:,} numbers, and the limit is {MAX_WIDTH:,}")
     _average_frames(model.graph, width[0])

@@ -17,6 +17,7 @@ BLOCKS = range(1, 7)
 
 
 def build(path: Path) -> Blueprint:
+    """The embedder of a checkpoint in the layout of PANNs' CNN14."""
     weights = read_checkpoint(path)
     return FRONT_END.feeding(
         lambda log_mel: _network(log_mel, weights),

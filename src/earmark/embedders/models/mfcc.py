@@ -16,6 +16,7 @@ TRIANGLE = np.flatnonzero(np.triu(np.ones((COEFFICIENTS, COEFFICIENTS))))
 
 
 def build() -> Blueprint:
+    """The embedder, which has no weights."""
     return FRONT_END.feeding(_gaussian, [COEFFICIENTS, len(TRIANGLE)])
 
 

@@ -30,6 +30,7 @@ RATES, RATE_REGIONS = 14, 8
 
 
 def build() -> Blueprint:
+    """The embedder, which has no weights."""
     textures = 2 * DIRECTIONS * sum(SCALES.values())
     parts = [textures, 3 * BANDS, 2 * PITCHES * PITCH_REGIONS, BANDS, RATES * RATE_REGIONS]
     return FRONT_END.feeding(_features, parts, min_s=0.32)

@@ -16,6 +16,7 @@ STAGES = ((0,), (3,), (6, 8), (11, 13))
 
 
 def build(path: Path) -> Blueprint:
+    """The embedder of a checkpoint in torchvggish's layout."""
     weights = read_checkpoint(path)
     return FRONT_END.feeding(lambda log_mel: _network(log_mel, weights), [WIDTH], min_s=PATCH_S)
 

@@ -22,6 +22,7 @@ LOG10_OF_E = 0.4342944819032518
 
 
 def build(path: Path) -> Blueprint:
+    """The embedder of a Whisper model's safetensors file."""
     try:
         with safe_open(path, "numpy") as file:
             keys = [key for key in list(file.keys()) if "encoder." in key]
