@@ -197,3 +197,10 @@ def test_the_user_can_take_guesses_as_answers_and_make_classes_exclusive(project
         "--exclusive",
     )
     assert (in_force(project), project.exclusive) == ({(2, 4): {"owl": "yes"}}, True)
+
+
+def test_one_label_for_each_recording_prompts_a_note_about_exclusive_classes(project, survey, table):
+    rows = {f"{file},{file.split('/')[0]}" for file, *_ in survey.events}
+    assert any(
+        "--exclusive" in note for note in project.import_tables(table(*rows, header="file,label")).notes
+    )

@@ -9,6 +9,8 @@ from earmark.formats import Event, TableKeywords
 from earmark.project.api.base import ProjectBase
 from earmark.project.tables import exporting, exporting_clips, importing, truth
 
+_MOST_ANSWERS_EXAMINED = 20_000  # for signs that the classes are exclusive
+
 
 class TableMethods(ProjectBase):
     def import_tables(
@@ -31,9 +33,17 @@ class TableMethods(ProjectBase):
 
         A table that can be read in two ways raises an `EarmarkError` that says which option settles it.
         """
-        return importing.import_tables(
+        summary = importing.import_tables(
             self._workspace, paths, complete=complete, exclusive=exclusive, **options
         )
+        is_quick = self._workspace.store.answers.count() < _MOST_ANSWERS_EXAMINED
+        if (
+            summary.labels
+            and is_quick
+            and (note := self._trainer.exclusive_note(self.pool, self._log.read()))
+        ):
+            summary.notes.append(note)
+        return summary
 
     def undo_import(self, paths: Sequence[StrPath] = ()) -> list[Path]:
         """Withdraw what these tables or folders gave, or else the latest import. Give the tables."""
