@@ -138,6 +138,25 @@ def test_a_stream_can_be_written_to_a_table_with_its_effort(loaded, samples, row
     assert (found.recordings[0].duration_s, found.recordings[0].heard_s, found.notes) == (40, 30, [])
 
 
+def test_a_restart_keeps_the_earlier_streams_table(loaded, samples, tmp_path):
+    for seconds in (30, 4, 6):
+        loaded.predict_to(tmp_path / "live.csv", io.BytesIO(endless_wav(samples[: seconds * 16_000], 16_000)))
+    kept = [read_predictions(tmp_path / f"live{ending}.csv") for ending in ("-earlier", "-earlier2", "")]
+    assert [each.recordings[0].duration_s for each in kept] == [30, 4, 6]
+    assert len(kept[0]) == 2
+
+
+def test_a_dead_microphone_is_announced_once_while_it_is_dead(loaded, samples):
+    dropout = np.concatenate([samples[:64_000], np.zeros(64_000), samples[:64_000]])
+    microphone, announced = Microphone(endless_wav(np.append(dropout, np.zeros(20 * 16_000)), 16_000)), []
+
+    def on_fault(fault):
+        announced.append((fault.kind, fault.start_s, microphone.content.tell() < 24 * 32_000))
+
+    list(loaded.listen(microphone, on_fault=on_fault))
+    assert announced == [("silence", 12, True)]
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [(b"", "nothing came"), (b"no audio " * 999, "not audio"), (endless_wav(np.zeros(0), 8000), "no ")],

@@ -6,11 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import av
-
 from earmark.audio.decoder import Samples
 from earmark.audio.errors import AudioError
-from earmark.audio.ffmpeg import FORMATS, FfmpegDecoder
+from earmark.audio.ffmpeg import FORMATS, FfmpegDecoder, open_container
 from earmark.audio.opening import RATES_HZ
 from earmark.audio.riff import Riff, read_riff
 
@@ -43,8 +41,7 @@ class PipeDecoder(FfmpegDecoder):
         options = {"format_whitelist": f"{FORMATS},{_PIPED_FORMATS}", "analyzeduration": "500000"}
         if self._pipe.is_wav:
             options |= {"max_probe_packets": "1", "max_size": "4096"}
-        source: Any = self._pipe
-        return av.open(source, "r", options=self._options | options)
+        return open_container(self._pipe, self._options | options)
 
 
 class _Pipe:

@@ -17,17 +17,15 @@ from earmark.cli.options import (
     DEFAULT_PROJECT,
     JsonOption,
     ProjectOption,
-    count,
     note,
     open_project,
     print_json,
     say,
 )
-from earmark.cli.predictions import say_summary, summary_json
+from earmark.cli.predictions import note_fault, note_file, say_summary, summary_json
 from earmark.errors import UsageError
 
 if TYPE_CHECKING:
-    from earmark.project.portable.journal import JournalEntry
     from earmark.project.portable.model import Model
 
 commands = typer.Typer()
@@ -110,7 +108,8 @@ def predict(
             device=device,
             stop=stop,
             on_progress=show,
-            on_file=_note_file if watch else lambda _: None,
+            on_file=note_file if watch else lambda _: None,
+            on_fault=note_fault,
         )
     if as_json:
         print_json({"output": output, **summary_json(summary)})
@@ -139,15 +138,6 @@ def _clock_time(text: str | None) -> datetime | None:
         return datetime.fromisoformat(text)
     except ValueError:
         raise UsageError(f"--start is `now`, or a time such as 2026-05-01T04:30:00, not {text!r}.") from None
-
-
-def _note_file(entry: "JournalEntry") -> None:
-    from earmark.store import Skipped
-
-    if isinstance(entry, Skipped):
-        note(f"{entry.file}: skipped: {entry.reason}")
-    else:
-        note(f"{entry.recording.file}: {count(len(entry.records), 'event')}")
 
 
 @contextmanager

@@ -8,7 +8,9 @@ from earmark.cli.index import list_some
 from earmark.cli.options import count, note, say
 
 if TYPE_CHECKING:
+    from earmark.project.portable.journal import JournalEntry
     from earmark.project.portable.summary import Audibility, PredictSummary
+    from earmark.store.recordings import FaultSpan
 
 
 def summary_json(summary: "PredictSummary") -> dict[str, object]:
@@ -46,6 +48,24 @@ def say_summary(summary: "PredictSummary", output: Path | None) -> None:
             write("By site:")
             list_some(_worst_first(sites), write, "--json")
     list_some(summary.notes, note, "--json")
+
+
+def note_file(entry: "JournalEntry") -> None:
+    """Say what one watched file held."""
+    from earmark.project.portable.summary import Audibility
+    from earmark.store import Skipped
+
+    if isinstance(entry, Skipped):
+        note(f"{entry.file}: skipped: {entry.reason}")
+        return
+    audibility = Audibility.of(entry)
+    trouble = f"; {_in_words(audibility)}" if audibility.trouble_s else ""
+    note(f"{entry.recording.file}: {count(len(entry.records), 'event')}{trouble}")
+
+
+def note_fault(fault: "FaultSpan") -> None:
+    """Say that a stream has stopped carrying usable sound."""
+    note(f"Check the microphone: {fault.kind} since {length_of_time(fault.start_s)} into the stream.")
 
 
 def _worst_first(troubled: "dict[str, Audibility]") -> list[str]:

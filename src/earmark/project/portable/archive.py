@@ -174,9 +174,7 @@ class Archive:
         self._has_journal = self._in_step = True
 
     def _set_edited_aside(self) -> None:
-        path = self._output.path
-        names = (path.with_stem(f"{path.stem}-edited{number or ''}") for number in itertools.count())
-        copy = next(name for name in names if not name.exists())
+        path, copy = self._output.path, self._output.spare_path("edited")
         shutil.copy2(path, copy)
         self._summary.notes.append(f"{path} had been edited. That version is kept as {copy}.")
 

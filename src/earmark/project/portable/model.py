@@ -24,6 +24,7 @@ from earmark.project.portable.predictions import Predictions
 from earmark.project.portable.streaming import search_stream
 from earmark.project.portable.summary import PredictSummary
 from earmark.project.results.options import EventOptions
+from earmark.store.recordings import FaultSpan
 
 
 def load(path: StrPath) -> "Model":
@@ -80,11 +81,15 @@ class Model(LoadedModel):
         gap_s: float | None = None,
         min_length_s: float = 0.0,
         device: str | None = None,
+        on_fault: Callable[[FaultSpan], None] = lambda _: None,
     ) -> Iterator[Event]:
-        """Give each event in a stream of audio as it ends. `start` is the clock time of its first sample."""
+        """Give each event in a stream of audio as it ends. `start` is the clock time of its first sample.
+
+        `on_fault` is told of each spell of silence, flat line or heavy clipping that has lasted ten seconds.
+        """
         settings = self.settings(EventOptions(edges, gap_s, min_length_s))
         for found in search_stream(
-            self, settings, stream, start=start, device=device, stop=threading.Event()
+            self, settings, stream, start=start, device=device, stop=threading.Event(), on_fault=on_fault
         ):
             yield from Predictions.of(settings, [found])
 
@@ -107,13 +112,14 @@ class Model(LoadedModel):
         stop: threading.Event | None = None,
         on_progress: ShowProgress = lambda _: None,
         on_file: Callable[[JournalEntry], None] = lambda _: None,
+        on_fault: Callable[[FaultSpan], None] = lambda _: None,
     ) -> PredictSummary:
         """Write a table as results come, from files and folders or from a stream, and give its totals.
 
         `output` is a path, or a text stream such as `sys.stdout`. `resume` searches only the recordings
         that the table lacks. `watch` does that too, and then each new one, until `stop` is set. `stop` also
         ends a stream, whose first sample was at the clock time `start`. `on_file` is given what was found in
-        each file, or why it was skipped.
+        each file, or why it was skipped. `on_fault` is as for `listen`.
         """
         settings = self.settings(EventOptions(edges, gap_s, min_length_s), format, by)
         target = Path(output) if isinstance(output, str | os.PathLike) else output
@@ -125,7 +131,13 @@ class Model(LoadedModel):
         if is_stream:
             settings = settings.model_copy(update={"stream": True})
             found = search_stream(
-                self, settings, cast(BinaryIO, source), start=start, device=device, stop=stop
+                self,
+                settings,
+                cast(BinaryIO, source),
+                start=start,
+                device=device,
+                stop=stop,
+                on_fault=on_fault,
             )
             summary = writing.write_stream(self, settings, found, target)
         else:

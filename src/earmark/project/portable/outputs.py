@@ -1,6 +1,7 @@
 """Tables that grow by a recording at a time. Each can be made again from its journal."""
 
 import io
+import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -65,6 +66,12 @@ class GrowingOutput(ABC):
 
     def refuse_replacing(self) -> None:  # noqa: B027 (most outputs may be replaced)
         """Raise if a new run could not take the place of what is here."""
+
+    def spare_path(self, word: str) -> Path:
+        """A free name beside it, such as `events-WORD.csv` or `events-WORD2.csv`."""
+        numbers = itertools.chain([""], itertools.count(2))
+        paths = (self.path.with_stem(f"{self.path.stem}-{word}{number}") for number in numbers)
+        return next(path for path in paths if not path.exists())
 
     def expect(self, files: Sequence[str]) -> None:  # noqa: B027 (most need not know)
         """Learn the names of all the recordings that it is to hold, and raise if it cannot."""

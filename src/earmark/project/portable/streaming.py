@@ -1,7 +1,7 @@
 """Search audio as it arrives through a pipe."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
@@ -28,6 +28,7 @@ from earmark.store.recordings import FaultSpan
 NAME = "stream"  # in the `file` column
 _CALLED = "the stream"  # in errors
 _MOST_WHOLE_BYTES = 2**31
+LASTING_S = 10.0  # a fault is announced once it has gone on so long
 
 
 def search_stream(
@@ -38,6 +39,7 @@ def search_stream(
     start: datetime | None,
     device: str | None,
     stop: threading.Event,
+    on_fault: Callable[[FaultSpan], None],
 ) -> Iterator[Searched]:
     """Give each few events as they end, in a recording of no length yet. The last item has all its totals."""
     if model.window_s is None:
@@ -57,7 +59,7 @@ def search_stream(
         rates_hz = embedder.rates_for(embedder.rate_hz if band else heard_hz)
         windower = LiveWindower(decoder.rate_hz, windowing, rates_hz, band)
         searching = RecordingSearch(model, settings.options, windowing, windower.read)
-        faults = _FaultLog()
+        faults = _FaultLog(on_fault)
 
         def push(windows: LiveWindows | None, *, last: bool = False) -> Records:
             if windows is None:
@@ -84,12 +86,19 @@ def search_stream(
 class _FaultLog:
     """A stream's faults, in which a run of one kind is one span however long it lasts."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_fault: Callable[[FaultSpan], None]) -> None:
         self.spans: list[FaultSpan] = []
+        self._on_fault = on_fault
+        self._announced_s = -1.0  # the start of the last span that was announced
 
     def add(self, windows: LiveWindows) -> None:
         new = fault_spans(windows.starts_s, windows.ends_s, windows.faults)
-        self.spans[-1:] = Measured.joined([Measured([*self.spans[-1:], *new], b"", 0.0)]).spans
+        latest = Measured.joined([Measured([*self.spans[-1:], *new], b"", 0.0)]).spans
+        self.spans[-1:] = latest
+        for span in latest:
+            if span.start_s > self._announced_s and span.end_s - span.start_s >= LASTING_S:
+                self._announced_s = span.start_s
+                self._on_fault(span)
 
 
 def _search_whole(

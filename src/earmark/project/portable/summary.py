@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from earmark.audio import Fault
-from earmark.project.portable.journal import JournalEntry, PredictSettings
+from earmark.project.portable.journal import JournalEntry, PredictSettings, Searched
 from earmark.store import Skipped
 
 UNFAMILIAR = "unfamiliar"
@@ -18,6 +18,16 @@ class Audibility:
     recorded_s: float = 0.0
     heard_s: float = 0.0
     trouble_s: dict[str, float] = field(default_factory=dict)  # by those of `KINDS` that occur
+
+    @classmethod
+    def of(cls, searched: Searched) -> "Audibility":
+        """That of one recording."""
+        recording = searched.recording
+        seconds = dict.fromkeys(KINDS, 0.0) | {UNFAMILIAR: searched.unfamiliar_s}
+        for start_s, end_s, kind in recording.fault_spans():
+            seconds[kind] += end_s - start_s
+        trouble_s = {kind: round(each, 3) for kind, each in seconds.items() if each}
+        return cls(recording.duration_s, recording.heard_s, trouble_s)
 
     def add(self, other: "Audibility") -> None:
         """Count another recording in."""
@@ -64,11 +74,7 @@ class PredictSummary:
         self.count(entry.records["label"].tolist())
         if recording.note:
             self.notes.append(f"{recording.file}: {recording.note}")
-        seconds = dict.fromkeys(KINDS, 0.0) | {UNFAMILIAR: entry.unfamiliar_s}
-        for start_s, end_s, kind in recording.fault_spans():
-            seconds[kind] += end_s - start_s
-        trouble_s = {kind: round(each, 3) for kind, each in seconds.items() if each}
-        audibility = Audibility(recording.duration_s, recording.heard_s, trouble_s)
+        audibility = Audibility.of(entry)
         self.sites[recording.site or ""].add(audibility)
-        if trouble_s:
+        if audibility.trouble_s:
             self.troubled[recording.file] = audibility

@@ -1,17 +1,18 @@
 """Write results that cannot be taken up again: those of a stream, and those that are printed."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
 
 import numpy as np
 
-from earmark.errors import UsageError
+from earmark.errors import EarmarkError, UsageError
 from earmark.files import refuse_overwrite
 from earmark.learning.events import EVENT
-from earmark.project.portable.journal import JournalEntry, PredictSettings, Searched
+from earmark.project.portable.journal import Journal, JournalEntry, PredictSettings, Searched
 from earmark.project.portable.loaded import LoadedModel
-from earmark.project.portable.outputs import TableText, TextOutput, growing_output
+from earmark.project.portable.outputs import GrowingOutput, TableText, TextOutput, growing_output
 from earmark.project.portable.streaming import NAME
 from earmark.project.portable.summary import PredictSummary
 from earmark.project.results.detections import check_table
@@ -61,6 +62,7 @@ def _write_stream_file(
             yield each
 
     with output.journal.locked():
+        summary.notes += _keep_earlier_stream(output)
         output.journal.rewrite(settings, [])
         output.rebuild()
         (whole,) = _at_the_end(appended() if isinstance(output, TextOutput) else found)
@@ -70,6 +72,22 @@ def _write_stream_file(
     summary.add(whole)
     summary.new_recordings = 1
     return summary
+
+
+def _keep_earlier_stream(output: GrowingOutput) -> list[str]:
+    """Rename the table of an earlier stream, whose audio cannot be searched again. Gives a note of it."""
+    if not (output.path.is_file() and output.journal.path.is_file()):
+        return []
+    with suppress(EarmarkError):  # a damaged journal may be a stream's
+        if not output.journal.settings().stream:
+            return []
+    kept = output.spare_path("earlier")
+    try:
+        output.path.rename(kept)
+        output.journal.path.replace(Journal(kept).path)
+    except OSError as error:
+        raise EarmarkError(f"Cannot rename {output.path}: {error.strerror}. Choose another name.") from error
+    return [f"The table of an earlier stream is kept as {kept}."]
 
 
 def _at_the_end(found: Iterator[Searched]) -> Iterator[Searched]:
