@@ -73,7 +73,10 @@ def test_the_methods_page(follow):
             soundfile.write(f"clips/{len(rows)}.wav", clip, rate_hz)
             rows.append(f"{len(rows)}.wav,{recording.parent.name}\n")
     Path("clips/labels.csv").write_text("".join(rows))
-    follow("methods", {"index": ["--embedder=spectral", "--workers=1"], "simulate": ["--repeats=1"]})
+    follow(
+        "methods",
+        {"index": ["--embedder=spectral", "--workers=1"], "simulate": ["--repeats=1", "--budget=10"]},
+    )
     assert Path("curves.png").stat().st_size
 
 
