@@ -26,6 +26,9 @@ from earmark.formats.options import parse_columns
         ("start,end,duration", "90,120,30"),
         ("start,end,file_duration,date,time", "90,120,600,2026-05-01,04:30:00"),
         ("start,end,timestamp", "90,120,46143.1875"),
+        ("onset_s,offset_s,onset_sample,offset_sample", "90,120,720000,960000"),
+        ("start,end,start_frequency,end_frequency", "90,120,900,100"),
+        ("File Offset (s),Delta Time (s)", "90,30"),
     ],
 )
 def test_times_under_their_usual_names(read, said, header, cells):
@@ -59,6 +62,9 @@ def test_verdicts_in_their_usual_spellings(read, said, cells, wanted):
         ("score,false_positive", ["0.1,x", "0.9,"], "-owl ~owl"),
         ("score,checked,correct", ["0.1,yes,no", "0.9,no,"], "-owl ~owl"),
         ("score,manual_id", ["0.1,fox", "0.9,"], "fox ~owl"),
+        ("score,manually_verified", ["0.1,1", "0.9,0"], "owl ~owl"),
+        ("score,exclude", ["0.1,x", "0.9,"], "-owl ~owl"),
+        ("score,prediction", ["0.1,fox", "0.9,owl"], "owl owl"),
         ("confidence", ["high", "low"], "~owl ~owl"),
         ("score", ["NA", "NA"], "owl owl"),
     ],
@@ -68,6 +74,23 @@ def test_a_score_means_a_guess_unless_a_person_checked_it(read, said, columns, c
     assert said(table) == [f"x {each}" for each in wanted.split()]
 
 
+def test_another_name_for_a_prediction_is_not_a_correction_of_it(read, said):
+    assert said(read("file,scientific_name,prediction,score\nx,Strix aluco,owl,0.2")) == ["x ~owl"]
+
+
+@pytest.mark.parametrize("text", ["owl;0.88", "owl 0.88", "owl 88%", "owl (88.0%)", "owl: 0.88"])
+def test_a_track_with_a_score_in_each_label_holds_guesses(read, said, text):
+    track = f"1\t2\t{text}\n"
+    table = read(track, "x_scores.txt")
+    assert (said(table), table.events[0].score) == (["x 1-2 ~owl"], 0.88)
+    assert said(read(track + "3\t4\tfox\n", "x.txt"))[0] == f"x 1-2 {text}"
+
+
+def test_a_label_that_only_looks_scored_can_be_kept_whole(read, said):
+    assert said(read("1\t2\tload 50%\n", "x.txt", columns={"label": "3"})) == ["x 1-2 load 50%"]
+    assert said(read("1\t2\tload 50%\n", "x.txt", classes=["load 50%"])) == ["x 1-2 load 50%"]
+
+
 def test_the_user_can_say_what_rows_are(read, said):
     text = "file,label,score,correct\nx,owl,0.1,\ny,owl,0.2,no\nz,owl,0.3,yes"
     assert said(read(text, treat_as="answers")) == ["x owl", "y -owl", "z owl"]
@@ -75,10 +98,33 @@ def test_the_user_can_say_what_rows_are(read, said):
 
 
 @pytest.mark.parametrize(
-    "cell", ["owl;fox", "owl; fox", "owl|fox", '"owl,fox"', '"owl, fox"', "owl+fox", "\"['owl', 'fox']\""]
+    "cell",
+    [
+        *("owl;fox", "owl; fox", "owl|fox", '"owl,fox"', '"owl, fox"', "owl+fox", "owl and fox"),
+        *("\"['owl', 'fox']\"", "\"{'owl', 'fox'}\"", '"[owl, fox]"', '"c(""owl"", ""fox"")"'),
+    ],
 )
 def test_several_labels_in_a_cell(read, said, cell):
     assert said(read(f"file,label\nx,{cell}\ny,owl\nz,fox"))[:2] == ["x owl", "x fox"]
+
+
+@pytest.mark.parametrize("header", ["species1,species2", "label,label_2", "species,other species"])
+def test_labels_in_several_columns(read, said, header):
+    assert said(read(f"file,{header}\nx,owl,fox\ny,owl,NA")) == ["x owl", "x fox", "y owl"]
+
+
+def test_a_path_that_names_no_file_is_the_folder(read, said):
+    assert said(read("file,path,label\nx.wav,survey/pond,owl")) == ["survey/pond/x.wav owl"]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    ["window\n0-3\n3-6", "span\n0:00 - 0:03\n0:03 - 0:06", "time\n2026-05-01 04:00\n2026-05-01 04:01"],
+)
+def test_times_that_cannot_be_read_do_not_become_a_label_for_the_whole_file(read, cells):
+    name, *times = cells.splitlines()
+    with pytest.raises(TableRefused, match=f"'{name}' looks like a time"):
+        read("\n".join([f"file,label,{name}", *(f"x,owl,{time}" for time in times)]))
 
 
 def test_a_name_may_hold_a_separator(read, said):
@@ -118,6 +164,15 @@ def test_the_given_label_is_never_overruled_by_a_guess(read, said):
         ("file,owl,fox\nx,3,0\ny,0,1", "'owl'", ["x owl -fox", "y fox -owl"]),
         ("file,label,mic_channel\nx,owl,2", "'mic_channel'", ["x owl"]),
         ("file,label,source_dir\nx,owl,pond", "'source_dir'", ["pond/x owl"]),
+        ("file,label,count\nx,owl,2\ny,owl,0", "'count'", ["x owl", "y -owl"]),
+        ("file,label,detected\nx,owl,0", "'detected'", ["x -owl"]),
+        ("file,label,kind\nx,owl,LabelType.NEGATIVE", "'kind'", ["x -owl"]),
+        ("file,label,score,result\nx,owl,0.9,positive", "'result'", ["x owl"]),
+        ("file,label,output\nx,owl,-2.5\ny,owl,1.5", "'output'", ["x ~owl", "y ~owl"]),
+        ("file,start,end,label,certainty\nx,1,2,owl,85", "'certainty'", ["x 1-2 ~owl"]),
+        ("file,sttime,etime,label\nx,1,2,owl", "'sttime'", ["x 1-2 owl"]),
+        ("file,start_us,end_us,label\nx,1000000,1500000,owl", "'start_us'", ["x 1-1.5 owl"]),
+        ("Selection,Begin Time (s),End Time (s),Quality\n1,1,2,poor", "'Quality'", ["labels 1-2 poor"]),
         ("file,art\nx,owl", "'art'", ["x owl"]),
         ('file,label\nx,"owl, wren"\ny,owl', "'label'", ["x owl", "x wren", "y owl"]),
         ("Datei;Beginn;Ende;Art\nx.wav;3,5;6;Kauz", "'Art'", ["x.wav 3.5-6 Kauz"]),

@@ -95,6 +95,35 @@ TABLES = {
         "sensitivity\n/data,pond,y.wav,3.0,3.0,Strix aluco,Tawny Owl,0.8,-1,-1,-1,0.0,1.0",
         ["pond/y.wav 3-6 ~Tawny Owl"],
     ),
+    "BirdNET for Kaleidoscope, as matches": (
+        "kaleidoscope",
+        "INDIR,FOLDER,IN FILE,OFFSET,DURATION,scientific_name,TOP1MATCH,TOP1DIST\n"
+        "/data,pond,y.wav,3.0,3.0,Strix aluco,Tawny Owl,0.8",
+        ["pond/y.wav 3-6 ~Tawny Owl"],
+    ),
+    "BirdNET-Pi": (
+        "csv",
+        "Date;Time;Sci_Name;Com_Name;Confidence;Lat;Lon;Cutoff;Week;Sens;Overlap;File_Name\n"
+        "2026-05-01;04:00:03;Strix aluco;Tawny Owl;0.8;51.5;-0.1;0.7;18;1.25;0.0;y.mp3",
+        ["y.mp3 ~Tawny Owl"],
+    ),
+    "HawkEars": ("hawkears", "recording,name,start_time,end_time,score\ny,BADO,3,6,0.8", ["y 3-6 ~BADO"]),
+    "Perch": ("perch", "filename, timestamp_s, label, logit\ny.wav,5.00,owl,-0.4", ["y.wav 5-10 ~owl"]),
+    "Raven with no end": (
+        "raven",
+        "Selection|Begin Time (s)|Delta Time (s)|Begin File|File Offset (s)|Species\n1|63|3|y.wav|3|owl",
+        ["y.wav 3-6 owl"],
+    ),
+    "Kaleidoscope's files": (
+        "kaleidoscope",
+        "FOLDER,IN FILE,DURATION,AUTO ID,MANUAL ID\na,y.wav,5,PIPPIP,\na,z.wav,5,PIPPIP,Noise",
+        ["a/y.wav ~PIPPIP", "a/z.wav (none)"],
+    ),
+    "BirdCLEF's labelled soundscapes": (
+        "csv",
+        "filename,start,end,primary_label\ny.ogg,00:00:05,00:00:10,22961;owl",
+        ["y.ogg 5-10 22961", "y.ogg 5-10 owl"],
+    ),
     "BirdNET for Audacity": ("audacity", "3.0|6.0|Strix aluco, Tawny Owl|0.8", ["x 3-6 ~Tawny Owl"]),
     "BirdNET's Python package": (
         "csv",
@@ -295,6 +324,12 @@ def test_a_tools_table_is_read_with_no_options(read, said, tool):
 def test_a_band_is_read_in_hertz(read, tool):
     (event,) = read(TABLES[tool][1].replace("|", "\t")).events
     assert (event.low_hz, event.high_hz) == (100, 900)
+
+
+def test_birdnets_last_window_does_not_run_on_into_the_next_file(read):
+    header = "Selection,Begin Time (s),End Time (s),Common Name,Confidence,Begin Path,File Offset (s)"
+    table = read(f"{header}\n1,60,63,Owl,0.8,y.wav,60\n2,64,67,Owl,0.8,z.wav,3")
+    assert [event.next_file for event in table.events] == [None, None]
 
 
 def test_few_shot_queries_need_the_name_of_their_class(read, said):

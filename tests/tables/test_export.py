@@ -178,12 +178,22 @@ def test_a_clip_keeps_its_peaks_and_has_its_own_start_time(loud, tmp_path):
         assert verdicts(again) == {(1, 0.5, 2.5, "owl", "yes")}
 
 
-def test_answers_about_a_recording_that_was_saved_again_are_still_exported(loud, exported, tmp_path):
+@pytest.mark.parametrize("fate", ["saved again", "deleted"])
+def test_answers_are_exported_whatever_became_of_their_recording(loud, exported, tmp_path, fate):
     project, samples = loud
-    soundfile.write(tmp_path / "20260501_235950.wav", samples[::-1] / 8, 8000)
-    project.index([tmp_path / "20260501_235950.wav"], workers=1)
+    recording = tmp_path / "20260501_235950.wav"
+    soundfile.write(tmp_path / "other.wav", samples / 9, 8000)
+    if fate == "deleted":
+        recording.unlink()
+    else:
+        soundfile.write(recording, samples[::-1] / 8, 8000)
     assert exported(project) == ["20260501_235950.wav 12-14 owl"]
-    assert "changed or deleted" in project.export_labels(tmp_path / "out.csv").notes[0]
+    project.index([tmp_path], workers=1)
+    assert exported(project) == ["20260501_235950.wav 12-14 owl"]
+    for format in WRITTEN:
+        written = project.export_labels(tmp_path / f"{format}.txt", format=format)
+        assert written.count == 1
+        assert "changed or deleted" in written.notes[0]
 
 
 def test_events_are_cut_with_padding(project, survey, table, run):

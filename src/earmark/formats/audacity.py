@@ -14,16 +14,19 @@ from earmark.files import output_file, whole_folder
 from earmark.formats.event import Event, Problem, RowError, Table
 from earmark.formats.grid import HEADER_WITHIN, Lines
 from earmark.formats.labels import LabelSplitter, means_none
-from earmark.formats.numbers import Numbers
+from earmark.formats.numbers import POINT_DECIMALS, Numbers
 from earmark.formats.options import TableOptions, column_options
 from earmark.formats.sheet import Row
 from earmark.formats.sidecar import audio_name
 from earmark.formats.source import Source
-from earmark.formats.text import cell, tidy_label
+from earmark.formats.text import cell, label_key, tidy_label
 
 _NO_FREQUENCY = -1.0  # as Audacity writes an open end of a band
 _SCIENTIFIC_NAME = re.compile(r"^[A-Z][a-z]+ [a-z]+(_|, )(?=.)")  # which BirdNET puts before the common one
+_ENDS_IN_SCORE = re.compile(r"(.*[^ ;:,(])[ ;:,(]+(0\.\d+|1\.0+|\d{1,3}(?:\.\d+)?%)\)?")
 _TIME = re.compile(r"-?[\d.,\uff0e][\d.,:\uff0eeE+-]*")
+
+RowSource = Callable[[], Iterator[Row]]  # gives the rows again at each call
 
 
 def read(source: Source) -> Table | None:
@@ -33,6 +36,7 @@ def read(source: Source) -> Table | None:
     if rows is None:
         is_empty_track = source.path.suffix.lower() == ".txt" and not source.data.strip()
         return replace(table, events=[Event(name)]) if is_empty_track else None
+    rows = _with_scores_apart(rows, source.options)
     numbers = Numbers(lambda: (row[column] for row in rows() for column in (0, 1)))
     has_durations = _has_durations(source, rows(), numbers)
     splitter = LabelSplitter({_text(row) for row in rows() if row[0] != "\\"}, source.options, sure=False)
@@ -75,7 +79,7 @@ def _has_durations(source: Source, rows: Iterable[Row], numbers: Numbers) -> boo
     return False
 
 
-def _find_rows(source: Source) -> Callable[[], Iterator[Row]] | None:
+def _find_rows(source: Source) -> RowSource | None:
     """The rows as Audacity writes them, with no quoting, or else as a spreadsheet has saved them."""
 
     def as_written() -> Lines:
@@ -87,6 +91,21 @@ def _find_rows(source: Source) -> Callable[[], Iterator[Row]] | None:
         if 2 in times and times[0]:  # a first row with no time is a header
             return partial(_rows, lines)
     return None
+
+
+def _with_scores_apart(rows: RowSource, options: TableOptions) -> RowSource:
+    """Where every label ends in a score, as in "owl;0.88" or "owl 88%", move that to a cell of its own."""
+
+    def apart(row: Row) -> Row | None:
+        if row[0] == "\\":
+            return row
+        found = _ENDS_IN_SCORE.fullmatch(row[2][:300])
+        if not found or row[3] or label_key(row[2]) in options.class_keys:
+            return None
+        score = POINT_DECIMALS.optional(found[2])
+        return Row([row[0], row[1], found[1], f"{score:.6f}"], row.where)
+
+    return (lambda: filter(None, map(apart, rows()))) if all(map(apart, rows())) else rows
 
 
 def _rows(lines: Callable[[], Lines], limit: int | None = None) -> Iterator[Row]:
@@ -103,7 +122,7 @@ def _mark(name: str, row: Row, numbers: Numbers, has_durations: bool) -> Event:
         mark = Event(name, start_s, start_s + numbers.seconds(row[1]), where=row.where)
     else:
         mark = Event(name, *numbers.span(row[0], row[1]), where=row.where)
-    return replace(mark, score=numbers.number(row[3]), confirmed=False) if _is_scored(row) else mark
+    return replace(mark, score=numbers.optional(row[3]), confirmed=False) if _is_scored(row) else mark
 
 
 def _is_scored(row: Row) -> bool:

@@ -16,6 +16,7 @@ SAMPLE_ROWS = 500
 _MAX_DISTINCT = 5_000
 _MAX_SAMPLE_CELLS = 200_000
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d|\d ?[AaPp]\.?[Mm]|[A-Za-z]{3}.*\d{4}|\d{8}[_T]\d")
+_RANGE = re.compile(r"\d[\d.,:]* ?s? ?(-|\u2013|to) ?\d[\d.,:]* ?s?")
 
 
 @dataclass(eq=False)
@@ -59,6 +60,12 @@ class SheetColumn:
         return self.holds_fractions and all(0 <= number <= 1 for number in filter(None, self.numbers or ()))
 
     @property
+    def holds_logits(self) -> bool:
+        """Whether it holds fractions on both sides of 0."""
+        numbers = list(filter(None, self.numbers or ()))
+        return self.holds_fractions and min(numbers) < 0 < max(numbers)
+
+    @property
     def holds_counts(self) -> bool:
         """Whether it holds whole numbers, of which some are 0."""
         numbers = [number for number in self.numbers or () if number is not None]
@@ -68,6 +75,11 @@ class SheetColumn:
     def holds_dates(self) -> bool:
         """Whether it holds dates, or times of day with AM or PM."""
         return self.numbers is None and self.mostly(lambda cell: _DATE.search(cell[:60]))
+
+    @property
+    def holds_ranges(self) -> bool:
+        """Whether it holds two numbers in a cell, as in 0:03-0:06."""
+        return self.mostly(lambda cell: _RANGE.fullmatch(cell[:60]))
 
     @property
     def holds_audio_names(self) -> bool:

@@ -8,7 +8,17 @@ from earmark.formats.event import NotATable
 from earmark.formats.options import EVERY_OTHER, column_options
 from earmark.formats.roles import TIMES, ColumnRoles, names
 from earmark.formats.text import quoted
-from earmark.formats.vocabulary import is_harmless, judgement_of, role_by_name, sounds_like
+from earmark.formats.vocabulary import (
+    COUNTED_IN_SAMPLES,
+    NOT_CLASSES,
+    is_harmless,
+    judgement_of,
+    may_hold_verdicts,
+    names_a_count,
+    role_by_name,
+    sounds_like,
+    word_key,
+)
 
 _SAME_S = 0.011  # times that were rounded to hundredths
 _EXCEL_DAYS = range(32_874, 73_051)  # the years 1990 to 2099, as a spreadsheet counts them
@@ -20,7 +30,8 @@ _LOOKS = {"start": "a time", "end": "a time", "duration": "a time"}
 def settle(roles: ColumnRoles, *, needs_labels: bool = True) -> None:
     """Pass over the unknown columns that can change no answer, and refuse the table if any other is left."""
     for column in list(roles.unknown):
-        if not column.values or (is_harmless(column.key) and not _rejects_in_words(column)):
+        may_reject = _rejects_in_words(column) or _counts_none(roles, column)
+        if not column.values or (is_harmless(column.key) and not may_reject):
             roles.give("ignore", column)
     if needs_labels:
         _take_ravens_one_annotation(roles)
@@ -42,7 +53,7 @@ def _take_ravens_one_annotation(roles: ColumnRoles) -> None:
         return
     if roles.has_labels and (label is None or label.values):
         return
-    words = roles.of_words()
+    words = [column for column in roles.of_words() if NOT_CLASSES.isdisjoint(column.key.split())]
     if len(words) == 1 and not words[0].holds_verdicts:
         roles.passed_over += [roles.by_role.pop("label")] if label else []
         roles.give("label", words[0])
@@ -61,7 +72,8 @@ def _suspected_times(roles: ColumnRoles) -> dict[SheetColumn, str]:
         roles.classes and not by_name
     ):  # beside columns of 0 and 1, these are more likely counts of other classes
         by_content = [column for column in by_content if len(by_content) > 1 or not column.holds_counts]
-    columns = [*by_name, *(column for column in by_content if column not in by_name)]
+    unreadable = [column for column in roles.unknown if _times_rows_otherwise(roles, column)]
+    columns = list(dict.fromkeys([*by_name, *by_content, *unreadable]))
     if len(columns) == 2 and _never_later(columns[1], columns[0]):
         columns.reverse()
     suspects: dict[SheetColumn, str] = {}
@@ -75,6 +87,17 @@ def _suspected_times(roles: ColumnRoles) -> dict[SheetColumn, str]:
         suspects[column] = role
         open_roles = [each for each in open_roles if each != role and (role, each) != ("duration", "end")]
     return suspects
+
+
+def _times_rows_otherwise(roles: ColumnRoles, column: SheetColumn) -> bool:
+    """Whether a table with no start has its times as ranges, or as moments by the clock."""
+    if "start" in roles.by_role or roles.layout.finish:
+        return False
+    if column.holds_ranges:
+        is_named = _is_named_as_time(column) or column.key in ("interval", "window", "segment", "range")
+        return is_named or column.mostly(lambda cell: ":" in cell) or _varies_within_a_file(roles, column)
+    is_moment = column.key in ("time", "timestamp", "datetime", "date time", "detection time")
+    return is_moment and column.holds_dates and _varies_within_a_file(roles, column)
 
 
 def _is_named_as_time(column: SheetColumn) -> bool:
@@ -100,6 +123,8 @@ def _may_change_times(roles: ColumnRoles, column: SheetColumn) -> bool:
         return start is None and not any(each.holds_dates or each.key == "date" for each in roles.unknown)
     if start is None:
         return named != "duration" or "end" in roles.by_role
+    if not COUNTED_IN_SAMPLES.isdisjoint(column.key.split()):
+        return False
     return not _repeats_times(roles, column, is_duration=named == "duration")
 
 
@@ -127,7 +152,7 @@ def _numbers_like_times(roles: ColumnRoles, by_name: list[SheetColumn]) -> list[
         for column in roles.unknown
         if column.holds_seconds and not role_by_name(column.key)
         if not column.holds_verdicts or ("start" in roles.by_role and not column.holds_counts)
-        if not _is_named_as_time(column) and not column.key.endswith("id")
+        if not _is_named_as_time(column) and not column.key.endswith("id") and not names_a_count(column.key)
     ][:_MAX_COMPARED]
     if by_name or "start" in roles.by_role or "duration" in roles.by_role:
         return numeric
@@ -162,12 +187,24 @@ def _suspected_role(roles: ColumnRoles, column: SheetColumn) -> str | None:
         return kind
     if roles.classes and (column.holds_counts or column.holds_verdicts):
         return "class"
-    if _rejects_in_words(column) or (column.holds_verdicts and _has_yes_and_other(column)):
+    if _rejects_in_words(column) or _counts_none(roles, column):
         return "verdict"
-    is_scored = "score" in roles.by_role or "guess" in roles.by_role or roles.sheet.source.options.treat_as
-    return (
-        "score" if column.holds_probabilities and not is_scored and named in ("", "label", "guess") else None
-    )
+    if column.holds_verdicts and _has_yes_and_other(column):
+        return "verdict"
+    if may_hold_verdicts(column.key) and any(map(judgement_of, column.values)):
+        return "verdict"
+    holds_scores = column.holds_probabilities or column.holds_logits or (kind == "score" and column.numbers)
+    return "score" if holds_scores and not _is_scored(roles) and named in ("", "label", "guess") else None
+
+
+def _is_scored(roles: ColumnRoles) -> bool:
+    return "score" in roles.by_role or "guess" in roles.by_role or bool(roles.sheet.source.options.treat_as)
+
+
+def _counts_none(roles: ColumnRoles, column: SheetColumn) -> bool:
+    """Whether it gives some rows a count of 0, in a table whose rows would otherwise all be a yes."""
+    is_judged = roles.classes or not roles.by_role.keys().isdisjoint(("verdict", "score", "guess"))
+    return names_a_count(column.key) and not is_judged and "0" in map(word_key, column.values)
 
 
 def _rejects_in_words(column: SheetColumn) -> bool:
@@ -199,8 +236,8 @@ def _refuse_without_labels(roles: ColumnRoles, suspects: dict[SheetColumn, str])
         column_options([("label", column.handle), *(pair for pair in known if pair[1] != column.handle)])
         for column in candidates[:3]
     ]
-    if counts := [column for column in roles.unknown if column.holds_counts or column.holds_verdicts]:
-        choices.append(column_options(("class", column.handle) for column in counts))
+    if classes := [c for c in roles.unknown if c.holds_counts or c.holds_verdicts or c.holds_probabilities]:
+        choices.append(column_options(("class", column.handle) for column in classes))
     raise NotATable(roles.sheet.source.path, reason, [*choices, ["--label", "CLASS", *column_options(known)]])
 
 
@@ -215,14 +252,16 @@ def _best_guess(suspects: dict[SheetColumn, str]) -> list[tuple[str, str]]:
 def _refuse_suspects(roles: ColumnRoles, suspects: dict[SheetColumn, str]) -> None:
     looks = [f"{quoted(c.handle)} looks like {_LOOKS.get(role, f'a {role}')}" for c, role in suspects.items()]
     ignored = [column.handle for column in suspects] if len(suspects) <= 4 else [EVERY_OTHER]
-    usable = {column: role for column, role in suspects.items() if not column.holds_dates}
+    unreadable = [column for column in suspects if column.holds_dates or column.holds_ranges]
     reason = f"its column {', and '.join(looks[:10])}"
-    if len(usable) < len(suspects):
+    if any(column.holds_dates for column in unreadable):
         reason += " by the clock. Give seconds from the start of the file, or label the whole file."
+    elif unreadable:
+        reason += ". Give the start and the end a column each, or label the whole file."
     else:
         reason += f". Say what {'it' if len(suspects) == 1 else 'each'} is."
     classes = [("class", column.handle) for column in roles.classes] if "class" in suspects.values() else []
-    choices = [classes + _best_guess(suspects)] if len(usable) == len(suspects) else []
+    choices = [] if unreadable else [classes + _best_guess(suspects)]
     choices.append([("ignore", name) for name in ignored])
     raise roles.sheet.source.refusal(reason, *map(column_options, choices))
 

@@ -14,7 +14,7 @@ from earmark.formats.text import label_key, tidy_label
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".xlsx", ".xlsm", ".textgrid", ".svl", ".log"}
 _NOT_AUDIO = TABLE_SUFFIXES | {"", ".md", ".pdf", ".png", ".jpg", ".jpeg", ".db", ".ini", ".xml", ".html"}
-_NOT_AUDIO |= {".jsonl", ".onnx", ".npy", ".xls", ".zip"}
+_NOT_AUDIO |= {".jsonl", ".onnx", ".npy", ".xls", ".zip", ".parquet"}
 _NONE_OF_THESE = NOTHING_HEARD | {"noise", "other", "background", "silence"}
 _REVIEWED = ("positive", "negative")  # the folders into which BirdNET's review moves a class's clips
 _SEGMENT = re.compile(

@@ -60,6 +60,7 @@ def _read_rows(roles: ColumnRoles, table: Table) -> None:
     table.format, table.is_own = roles.layout.name, roles.layout.is_own
     table.named_for_audio = "file" not in roles.by_role
     used = [*roles.by_role.items(), *(("class", column) for column in roles.classes)]
+    used += [("labels", column) for column in roles.more_labels]
     table.columns |= {column.handle: role for role, column in sorted(used, key=lambda pair: pair[1].index)}
     for column in sorted([*roles.passed_over, *roles.unknown], key=lambda column: column.index):
         if is_raven and column.key in ("file offset", "end file", "end path"):

@@ -12,18 +12,19 @@ from earmark.formats.vocabulary import MISSING
 
 NOTHING_HEARD = frozenset({"nocall", "no call", "no_call", "none"})
 
-_LIST = re.compile(r"""\[\s*(?:(?:'[^']*'|"[^"]*")\s*,?\s*)*\]""")
+_LIST = re.compile(r"""(?:c?\(|[\[{])\s*(?:(?:'[^']*'|"[^"]*")\s*(?:,\s*)?)*[)\]}]""")
 _LIST_ITEM = re.compile(r"""'([^']*)'|"([^"]*)\"""")
+_BARE_LIST = re.compile(r"\[([^\[\],]*,[^\[\]]*)\]")
 _SURE_MARKS = re.compile(r"[;|]|,(?=[^\s\d])")
-_POSSIBLE_MARKS = re.compile(r"[;|,+&]")
+_POSSIBLE_MARKS = re.compile(r"[;|,+&]| and ")
 
 
 class LabelSplitter:
     """Splits the cells of one column, whose distinct cells are `values`, into labels.
 
-    A list as Python prints it is split, and so is a cell at `;`, at `|` and at a comma with no space after
-    it. A name may hold ", ", "+" or "&", so a cell is split there only if each part is a label elsewhere.
-    With `sure=False` that goes for every mark. A `separator` overrules all this, and "" splits nothing.
+    A list as Python or R prints it is split, and so is a cell at `;`, at `|` and at a comma with no space
+    after it. A name may hold ", ", "+", "&" or "and", so a cell is split there only if each part is a label
+    elsewhere. With `sure=False` that goes for every mark. A `separator` overrules this; "" splits nothing.
 
     >>> splitter = LabelSplitter({"owl", "fox"}, TableOptions())
     >>> splitter.split("owl;wren"), splitter.split("owl, fox"), splitter.split("car, horn")
@@ -72,6 +73,8 @@ class LabelSplitter:
             return _tidy([cell])
         if self._sure and len(cell) < 10_000 and _LIST.fullmatch(cell):
             return _tidy([single or double for single, double in _LIST_ITEM.findall(cell)])
+        if self._sure and (listed := _BARE_LIST.fullmatch(cell)):
+            return _tidy(listed[1].split(","))
         if self._separator is None:
             return _tidy(_SURE_MARKS.split(cell) if self._sure else [cell])
         if len(self._separator) == 1:

@@ -158,6 +158,7 @@ LAYOUTS = (
         for species in ("common name", "species code")
     ),
     TableLayout("raven", "begin time, end time", _RAVEN, _RAVEN_MEASUREMENTS),
+    TableLayout("raven", "begin time, delta time", {**_RAVEN, "duration": "delta time"}, _RAVEN_MEASUREMENTS),
     TableLayout(
         "chirpity",
         "detection start, detection end, common name, file offset",
@@ -180,7 +181,7 @@ LAYOUTS = (
             first_channel=0,
             none_words=NOTHING_HEARD | {"noise"},
         )
-        for column in ("indir", "offset")
+        for column in ("indir", "offset", "auto id", "manual id")
     ),
     TableLayout("birdnet", "confidence, common name", harmless="species list", separator=""),
     TableLayout(
@@ -192,6 +193,8 @@ LAYOUTS = (
         separator="",
     ),
     TableLayout("hoplite", "filename, window start, window end, logits", harmless="project", separator=""),
+    TableLayout("perch", "filename, timestamp, label, logit", {"start": "timestamp"}, None, _hoplite, ""),
+    TableLayout("hawkears", "recording, name, start time, end time, score", {"label": "name"}),
     TableLayout("batdetect2", "det prob, start time, end time, class", harmless="event"),
     TableLayout("warbler", "sound files, selec", harmless="sel comment|rec comment", kilohertz=True),
     TableLayout(

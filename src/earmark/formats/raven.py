@@ -33,7 +33,8 @@ class SelectionReader:
                 "count from the start of each file.",
                 column_options([("start", roles.by_role["start"].handle)]),
             )
-        self._file_begins = self._find_file_begins(roles) if in_sequence and self._last_file is None else []
+        may_run_on = in_sequence and roles.layout.name == "raven"  # BirdNET's last window only overruns
+        self._file_begins = self._find_file_begins(roles) if may_run_on and self._last_file is None else []
 
     def events(self, row: Row) -> Iterator[Event]:
         """The events of a row, unless it repeats a selection for another view."""

@@ -12,9 +12,13 @@ from earmark.formats.text import column_key, quoted
 from earmark.formats.vocabulary import (
     CORRECTED_LABELS,
     LOOSE_LABELS,
+    MODEL_OUTCOMES,
+    OUTCOME_COLUMNS,
+    STATED_LABELS,
     is_harmless,
     judgement_of,
     may_hold_verdicts,
+    names_further_labels,
     role_by_name,
     sounds_like,
     word_key,
@@ -27,13 +31,14 @@ _NEVER_CLASSES = {"pos", "neg", "unk", "true", "false", "present", "absent", "no
 
 @dataclass
 class ColumnRoles:
-    """What each column of a sheet is for. Every column is in exactly one of the four collections."""
+    """What each column of a sheet is for. Every column is in exactly one of the five collections."""
 
     sheet: Sheet
     layout: TableLayout
     unknown: list[SheetColumn]
     by_role: dict[str, SheetColumn] = field(default_factory=dict)
     classes: list[SheetColumn] = field(default_factory=list)  # each is named for a class, and holds verdicts
+    more_labels: list[SheetColumn] = field(default_factory=list)  # such as "species 2"
     passed_over: list[SheetColumn] = field(default_factory=list)
     chosen: set[str] = field(default_factory=set)  # the roles that the user gave
 
@@ -48,6 +53,8 @@ class ColumnRoles:
             self.passed_over.append(column)
         elif role == "class":
             self.classes.append(column)
+        elif role == "more labels":
+            self.more_labels.append(column)
         else:
             self.by_role[role] = column
 
@@ -73,7 +80,7 @@ class ColumnRoles:
     @property
     def has_labels(self) -> bool:
         """Whether any column names a class."""
-        return bool(self.classes) or any(role in self.by_role for role in LABELS)
+        return bool(self.classes or self.more_labels) or any(role in self.by_role for role in LABELS)
 
 
 def assign_roles(sheet: Sheet, layout: TableLayout) -> ColumnRoles:
@@ -147,7 +154,9 @@ def _files(roles: ColumnRoles) -> None:
         _take(roles, "file", named)
     elif holding:
         _take(roles, "file", holding[:1])
-    _take(roles, "path", [column for column in roles.unknown if column.key == "path"])
+    paths = [column for column in roles.unknown if column.key == "path"]
+    are_folders = holding and not any(column.holds_audio_names for column in paths)
+    _take(roles, "folder" if are_folders else "path", paths)
 
 
 def _times(roles: ColumnRoles) -> None:
@@ -186,9 +195,15 @@ def _labels(roles: ColumnRoles) -> None:
     if corrections and "label" not in roles.by_role and (guesses or _has_scores(roles)):
         _take(roles, "label", corrections[:1])
         guesses += [column for column in roles.named_as("label") if column.values]
+    labels = [column for column in roles.named_as("label") if _may_be_labels(roles, column)]
+    if guesses and _has_scores(roles):
+        labels = [column for column in labels if column.key in STATED_LABELS]
     if "labels" not in roles.by_role:
-        _take(roles, "label", [column for column in roles.named_as("label") if _may_be_labels(roles, column)])
+        _take(roles, "label", labels)
     _take(roles, "guess", guesses)
+    for column in roles.of_words():
+        if names_further_labels(column.key) and not column.holds_verdicts:
+            roles.give("more labels", column)
     for role, role_of_ticks in (("absent", "rejected"), ("unsure", "doubtful")):
         for column in roles.named_as(role):
             _take(roles, role_of_ticks if column.holds_verdicts else role, [column] if column.values else [])
@@ -212,8 +227,14 @@ def _verdicts(roles: ColumnRoles) -> None:
     for role in ("verdict", "checked", "rejected", "doubtful"):
         _take(roles, role, [column for column in roles.named_as(role) if _has_verdicts(column)])
     if roles.has_labels or roles.sheet.source.options.label:
-        maybe = [column for column in roles.unknown if may_hold_verdicts(column.key)]
+        maybe = [c for c in roles.unknown if may_hold_verdicts(c.key) and not _may_be_a_models(roles, c)]
         _take(roles, "verdict", [column for column in maybe if column.holds_verdicts])
+
+
+def _may_be_a_models(roles: ColumnRoles, column: SheetColumn) -> bool:
+    """Beside scores, a "result" that is positive or negative may only say which side of a threshold."""
+    is_outcome = column.key in OUTCOME_COLUMNS and MODEL_OUTCOMES.issuperset(map(word_key, column.values))
+    return is_outcome and _has_scores(roles)
 
 
 def _has_verdicts(column: SheetColumn) -> bool:

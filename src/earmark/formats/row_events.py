@@ -13,7 +13,7 @@ from earmark.formats.row_labels import ClaimReader
 from earmark.formats.sheet import Row
 from earmark.formats.sidecar import audio_name
 from earmark.formats.text import quoted
-from earmark.formats.vocabulary import MILLISECONDS, word_key
+from earmark.formats.vocabulary import COUNTED_IN_SAMPLES, MILLISECONDS, word_key
 
 _MEASURES = ("score", "peak_hz", "level_db", "snr_db", "level_spl_db")
 _TEXTS = ("site", "path", "person", "fold", "group", "nearest")
@@ -118,7 +118,7 @@ class RowReader:
 
     def _seconds_in_unit(self, column: SheetColumn) -> float:
         words = set(column.key.split())
-        if words & {"sample", "samples", "frame", "frames"}:
+        if words & COUNTED_IN_SAMPLES:
             raise self._roles.sheet.source.refusal(
                 f"its column {quoted(column.handle)} counts samples or frames. Give times in seconds."
             )
@@ -126,6 +126,8 @@ class RowReader:
             return 60.0
         if words & {"hour", "hours", "h"}:
             return 3600.0
+        if words & {"us", "\u03bcs", "microseconds"}:
+            return 1e-6
         return 0.001 if words & MILLISECONDS else 1.0
 
     def _hertz_in_unit(self) -> float:

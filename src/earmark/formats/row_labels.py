@@ -13,7 +13,7 @@ from earmark.formats.options import column_options
 from earmark.formats.roles import LABELS, ColumnRoles
 from earmark.formats.sheet import Row
 from earmark.formats.text import quoted, split_labels, tidy_label
-from earmark.formats.vocabulary import PLAIN_NO, Judgement, judgement_of, word_key
+from earmark.formats.vocabulary import PLAIN_NO, Judgement, judgement_of, names_a_count, word_key
 
 _CLASS_NAME = re.compile(r"(?:(?:has|is)[_ ])?(.+?)(?:[_ ]presen(?:ce|t))?", re.IGNORECASE | re.DOTALL)
 _MOST_GUESSES = 5  # of a row with a score for each class, of which a model may have thousands
@@ -41,9 +41,9 @@ class ClaimReader:
         self._options = roles.sheet.source.options
         self._has_labels = roles.has_labels
         self._given_label = tidy_label(self._options.label or "")
-        self._splitters: dict[str, LabelSplitter] = {
-            role: self._splitter(role) for role in ("label", "labels", "guess") if role in roles.by_role
-        }
+        self._label_splitters = self._splitters("label", "labels")
+        self._label_splitters |= {column: self._splitter("label", column) for column in roles.more_labels}
+        self._guess_splitters = self._splitters("guess")
         named = [(column, self._class_name(column)) for column in roles.classes]
         are_scores = any(column.holds_fractions for column in roles.classes)
         self._ticked, self._scored = ([], named) if are_scores else (named, [])
@@ -53,7 +53,7 @@ class ClaimReader:
         self._is_always_yes = not self._has_verdicts and not self._needs_checking
         self._score = roles.index("score")
         self._places = [column.index for role, column in roles.by_role.items() if role in _CLAIMING_ROLES]
-        self._places += [column.index for column in roles.classes]
+        self._places += [column.index for column in (*roles.classes, *roles.more_labels)]
         self._read_before: dict[tuple[object, ...], list[Claim]] = {}  # most rows repeat another's cells
         self._confirmed = True if self._needs_checking else None
 
@@ -71,10 +71,10 @@ class ClaimReader:
         return row[self._score].lower() == "confirmed"
 
     def _read(self, row: Row, is_timed: bool) -> list[Claim]:
-        labels = self._labels(row, "label") + self._labels(row, "labels")
+        labels = self._labels(row, self._label_splitters)
         is_corrected = labels and "guess" in self._columns and not self._has_verdicts
         judgement = "yes" if self._is_always_yes or is_corrected else self._judgement(row)
-        labels = labels or self._labels(row, "guess")
+        labels = labels or self._labels(row, self._guess_splitters)
         absent, unsure = self._listed(row, "absent"), self._listed(row, "unsure")
         if self._roles.classes:
             ticks = self._ticks(row)
@@ -114,16 +114,16 @@ class ClaimReader:
             return labels
         return tuple(label for label in labels if not means_none(label, self._options, layout.none_words))
 
-    def _labels(self, row: Row, role: str) -> tuple[str, ...]:
-        if role not in self._splitters:
-            return ()
-        index = self._columns[role].index
-        cell = row[index]
-        if not cell and row.as_written(index).casefold() in self._options.class_keys:
-            cell = row.as_written(index)  # a class is named NA
-        if cell.startswith('[{"'):
-            raise RowError("its label is a list of regions. In Label Studio, export as JSON, not CSV.")
-        return self._splitters[role].split(cell)
+    def _labels(self, row: Row, splitters: dict[SheetColumn, LabelSplitter]) -> tuple[str, ...]:
+        labels: list[str] = []
+        for column, splitter in splitters.items():
+            cell = row[column.index]
+            if not cell and row.as_written(column.index).casefold() in self._options.class_keys:
+                cell = row.as_written(column.index)  # a class is named NA
+            if cell.startswith('[{"'):
+                raise RowError("its label is a list of regions. In Label Studio, export as JSON, not CSV.")
+            labels += splitter.split(cell)
+        return tuple(dict.fromkeys(labels))
 
     def _listed(self, row: Row, role: str) -> tuple[str, ...]:
         return split_labels(row[self._columns[role].index]) if role in self._columns else ()
@@ -168,8 +168,11 @@ class ClaimReader:
         named = re.fullmatch(self._roles.layout.class_pattern or _CLASS_NAME, column.handle)
         return tidy_label(named[1] if named else column.handle) or str(column.index + 1)
 
-    def _splitter(self, role: str) -> LabelSplitter:
-        column, layout = self._columns[role], self._roles.layout
+    def _splitters(self, *roles: str) -> dict[SheetColumn, LabelSplitter]:
+        return {column: self._splitter(role, column) for role in roles if (column := self._columns.get(role))}
+
+    def _splitter(self, role: str, column: SheetColumn) -> LabelSplitter:
+        layout = self._roles.layout
         separator = layout.separator
         if layout.is_own and any(key.endswith(" events") for key in self._roles.sheet.keys):
             separator = ";"  # Earmark's table by file
@@ -188,6 +191,8 @@ class ClaimReader:
 
 def _understood(row: Row, column: SheetColumn) -> Judgement | None:
     cell = row[column.index]
+    if names_a_count(column.key) and re.fullmatch(r"[1-9]\d*(\.0)?", cell):
+        return "yes"
     if cell and judgement_of(cell) is None:
         raise RowError(f"{quoted(cell)} under {quoted(column.handle)} is not yes, no or unsure.")
     return judgement_of(cell) if cell else None

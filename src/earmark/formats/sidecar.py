@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 _ADDED_TO_NAME = re.compile(
-    r"(\.Table\.\d+)?\.selections$|\.BirdNET\..*$|[._ -](audacity|raven|labels?|annotations?)$",
+    r"(\.Table\.\d+)?\.selections$|\.BirdNET\..*$|[._ -](audacity|raven|labels?|annotations?|scores)$",
     re.IGNORECASE,
 )
 

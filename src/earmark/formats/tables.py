@@ -26,7 +26,7 @@ READERS: dict[str, Callable[[Source], Table | None]] = {
 }
 
 # What BirdNET, an AudioMoth and Earmark leave beside their results.
-_NOT_LABELS = re.compile(r".*[_-]params\.csv|config\.txt|.*\.effort\.csv", re.IGNORECASE)
+_NOT_LABELS = re.compile(r".*[_-]params\.csv|config\.txt|.*\.effort\.csv|.*\.list\.txt", re.IGNORECASE)
 _DEFAULTS = TableOptions()
 
 

@@ -20,43 +20,58 @@ FILE_COLUMNS = _listed(
 )
 CORRECTED_LABELS = _listed(
     """manual id, manual label, manual species, corrected label, corrected species, verified label,
-    verified species, true label, true class, true species, ground truth"""
+    verified species, true label, true class, true species, ground truth, species manual id"""
 )
+# Beside a model's scored prediction, these hold what a person said. Others may only spell the prediction.
+STATED_LABELS = (*CORRECTED_LABELS, "label", "labels", "annotation")
 # These hold the class in some tables, and in others describe a sound whose class the user gives.
 LOOSE_LABELS = _listed("category, tag, tags, sound, sounds, event, events, call type, sound type, text")
 _NAMES = {
     "file": FILE_COLUMNS,
-    "folder": _listed("folder, subfolder, directory, dir, folder name, subdirectory, subdir"),
+    "folder": _listed("folder, subfolder, directory, dir, dirname, folder name, subdirectory, subdir"),
     "label": CORRECTED_LABELS
     + _listed(
         """label, labels, event label, event labels, class, class name, classname, classes, annotation,
         primary label, species, common name, species code, scientific name, species name, latin name,
-        ebird code, species ebird code, scene label, class label, sound event, taxon, birds"""
+        ebird code, species ebird code, com name, english name, sci name, scene label, class label,
+        sound event, taxon, birds"""
     )
     + LOOSE_LABELS
     + ("species id", "class id"),
     "guess": _listed(
         """auto id, top1match, prediction, predicted, predicted label, predicted class, predicted species,
-        pred, pred label, pred class, auto label"""
+        pred, pred label, pred class, auto label, species auto id"""
     ),
     "verdict": _listed(
         """present, presence, answer, verdict, correct, valid, true positive, tp, accept, accepted,
         validation, verification, positive, heard"""
     ),
     "checked": _listed("confirmed, checked, reviewed, verified, validated, approved"),
-    "rejected": _listed("rejected, reject, false positive, fp, incorrect, wrong, invalid"),
+    "rejected": _listed(
+        """rejected, reject, false positive, fp, incorrect, wrong, invalid, exclude, excluded, discard,
+        discarded, deleted"""
+    ),
     "doubtful": _listed("uncertain, doubtful"),
     "absent": ("absent",),
     "unsure": ("unsure",),
     "channel": _listed("channel, chan, ch, channel number, channel id"),
     "person": _listed(
-        "person, annotator, annotator id, annotated by, observer, analyst, operator, labeller, labeler"
+        """person, annotator, annotator id, annotated by, observer, analyst, operator, labeller, labeler,
+        reviewer, initials"""
     ),
     "fold": ("fold",),
     "group": ("group",),
 }
 _RANKED = {name: (role, rank) for role, names in _NAMES.items() for rank, name in enumerate(names)}
 
+NOT_CLASSES = {"quality", "grade", "detector", "distance", "overlap"}  # words in columns' names
+_QUALIFIER = re.compile(r"^(is|manually|human|expert) ")  # as in "manually verified"
+_FURTHER_LABELS = re.compile(
+    r"(label|species|class) ?\d\d?|(second|secondary|other|additional|background) (labels?|species)"
+)
+_COUNT = re.compile(r"((call|species) )?counts?|abundance|(n|num|number of) (calls|individuals|detections)")
+
+COUNTED_IN_SAMPLES = {"sample", "samples", "frame", "frames"}
 MILLISECONDS = {"ms", "msec", "millis", "milliseconds"}
 _TIME_FILLERS = MILLISECONDS | set(
     _listed("time, event, call, detection, annotation, selection, window, segment, signal, in, hh, mm, ss")
@@ -64,7 +79,7 @@ _TIME_FILLERS = MILLISECONDS | set(
 _TIMES = {
     "start": _listed("start, starttime, begin, begintime, onset, t start, tstart, tmin, t min, min t, from"),
     "end": _listed("end, endtime, stop, stoptime, finish, t end, tend, t stop, tmax, t max, max t, to"),
-    "duration": _listed("duration, length, dur"),
+    "duration": _listed("duration, length, dur, delta"),
 }
 _BAND = re.compile(r"(?:(low|lower|bottom|min)|high|upper|top|max)")
 _BAND_NAME = re.compile(rf"(?:f|freq|frequency) ?{_BAND.pattern}|{_BAND.pattern} ?(?:f|freq|frequency|k?hz)")
@@ -83,16 +98,23 @@ _TIME_WORDS = set(
         tmin, tmax, xmin, xmax"""
     )
 )
-_VERDICT_WORDS = {word for role in ("verdict", "checked", "rejected") for word in _NAMES[role]} | {"ok"}
-_MAYBE_VERDICTS = _listed("status, review, review status, result, outcome, decision, check, ok, keep, q")
+_VERDICT_WORDS = {word for role in ("verdict", "checked", "rejected") for word in _NAMES[role]}
+_VERDICT_WORDS |= {"ok", "detected"}
+_MAYBE_VERDICTS = _listed("review, review status, check, manual check, ok, keep, q")
+OUTCOME_COLUMNS = _listed("status, result, outcome, decision")  # which a person or a model may have filled
+MODEL_OUTCOMES = set(
+    _listed("1, 0, true, false, yes, no, positive, negative, present, absent, detected, not detected")
+)
 
 # Columns that are known to change no answer.
 _HARMLESS = re.compile(
-    r"""|unnamed\ 0|x|id|idx|index|row|no|nr|n|number|selec|uuid|split|subset|count|individual|sex|age|author
+    r"""|unnamed\ 0|x|id|idx|index|row|no|nr|n|number|selec|selection|uuid|split|subset|individual
+    |sex|age|author
     |(.*\ )?(notes?|comments?|remarks?|description|url|licen[sc]e|rating|count|by|version|size)
-    |lat|lon|long|lng|latitude.*|longitude.*|elevation.*|altitude.*|depth.*|temp.*|humidity.*|pressure.*
-    |year|month|week|day|weather|habitat|country|model|overlap|sensitivity|min\ conf|threshold|channels
-    |sr|(sample|sampling)\ ?(rate|freq).*|(file|recording)\ (duration|length)|snr|.*\ (db|dbfs|hz|khz|deg)""",
+    |lat|lon|long|lng|latitude.*|longitude.*|elevation.*|altitude.*|depth.*|temp(erature)?(\ .*)?
+    |humidity.*|pressure.*
+    |year|month|week|day|weather|habitat|country|model|overlap|sens(itivity)?|min\ conf|threshold|cutoff
+    |channels|sr|(sample|sampling)\ ?(rate|freq).*|(file|recording)\ (duration|length)|snr|.*\ (db|dbfs|hz|khz|deg)""",
     re.VERBOSE,
 )
 
@@ -100,11 +122,12 @@ _JUDGEMENTS: dict[Judgement, tuple[str, ...]] = {
     "yes": _listed(
         """yes, y, true, t, 1, x, +, present, pos, positive, correct, valid, tp, true positive, confirmed,
         verified, validated, checked, reviewed, accepted, accept, approved, ok, ja, wahr, oui, vrai, si, sí,
-        sim, verdadero, да, истина, ✓, ✔, good"""
+        sim, verdadero, да, истина, ✓, ✔, good, detected"""
     ),
     "no": _listed(
         """no, n, false, f, 0, absent, not present, neg, negative, incorrect, wrong, invalid, fp,
-        false positive, rejected, reject, nein, falsch, non, faux, não, falso, нет, ложь, ✗, ✘, bad"""
+        false positive, rejected, reject, nein, falsch, non, faux, não, falso, нет, ложь, ✗, ✘, bad,
+        not detected, undetected, discarded, excluded, deleted"""
     ),
     "unsure": _listed(
         "unsure, unk, unknown, uncertain, unclear, maybe, ?, u, not sure, possible, probable, doubtful"
@@ -118,12 +141,18 @@ _JUDGEMENT_OF = {word: judgement for judgement, words in _JUDGEMENTS.items() for
 # In a column such as "checked", these only say that nobody has. Any other no rejects the label.
 PLAIN_NO = set(_listed("no, n, false, f, 0, nein, falsch, non, faux, não, falso, нет, ложь"))
 MISSING = frozenset(_listed("NA, na, N/A, n/a, #N/A, <NA>, NaN, nan, NAN, NaT, NULL, null, Null, None"))
+_PYTHON_ENUM = re.compile(r"^[A-Z][a-z]\w*\.(?=[A-Z_]{2,}$)")
 AUDIO_NAME = re.compile(r"\.(wav|flac|mp3|ogg|oga|opus|m4a|aac|aiff?|w4v|wac|w64|caf|webm)$", re.IGNORECASE)
 
 
 def word_key(cell: str) -> str:
-    """A cell in lower case, with "1.0" as "1" and "NOT_PRESENT" as "not present"."""
-    return re.sub(r"^([01])[.,]0*$", r"\1", cell[:50].lower().replace("_", " ").replace("-", " "))
+    """A cell as one spelling of its word.
+
+    >>> word_key("1.0"), word_key("NOT_PRESENT"), word_key("LabelType.NEGATIVE")
+    ('1', 'not present', 'negative')
+    """
+    word = _PYTHON_ENUM.sub("", cell[:50]).lower().replace("_", " ").replace("-", " ")
+    return re.sub(r"^([01])[.,]0*$", r"\1", word)
 
 
 @lru_cache(maxsize=1024)
@@ -144,7 +173,7 @@ def role_by_name(key: str) -> tuple[str, int] | None:
     ('start', 'end', 'score')
     """
     words = key.split()
-    if ranked := _RANKED.get(key) or _RANKED.get(key.removeprefix("is ")):
+    if ranked := _RANKED.get(key) or _RANKED.get(_QUALIFIER.sub("", key)):
         return ranked
     core = " ".join(word for word in words if word not in _TIME_FILLERS)
     for role, names in _TIMES.items():
@@ -167,12 +196,15 @@ def is_harmless(key: str) -> bool:
 
 
 def sounds_like(key: str) -> str | None:
-    """Which of "time", "verdict", "channel", "site" and "folder" a name suggests, when it has no role."""
+    """Which of time, verdict, score, channel, site and folder a name suggests, when it has no role."""
     words = set(key.split())
-    if words & _TIME_WORDS:
+    is_time = words & _TIME_WORDS or key.endswith("time")
+    if is_time and words.isdisjoint(("freq", "frequency")):
         return "time"
     if words & _VERDICT_WORDS or key in _VERDICT_WORDS:
         return "verdict"
+    if words & {"certainty", "correlation", "activation"}:
+        return "score"
     if words & {"channel", "chan"}:
         return "channel"
     if words & {"folder", "directory", "dir"}:
@@ -182,4 +214,14 @@ def sounds_like(key: str) -> str | None:
 
 def may_hold_verdicts(key: str) -> bool:
     """Whether a column of this name holds verdicts if its cells are all words for them."""
-    return key in _MAYBE_VERDICTS
+    return key in _MAYBE_VERDICTS or key in OUTCOME_COLUMNS
+
+
+def names_further_labels(key: str) -> bool:
+    """Whether a column of this name, such as "species 2", holds more labels for the same stretch."""
+    return bool(_FURTHER_LABELS.fullmatch(key))
+
+
+def names_a_count(key: str) -> bool:
+    """Whether a column of this name counts the row's sounds, so that 0 may say that there were none."""
+    return bool(_COUNT.fullmatch(key))
