@@ -127,6 +127,17 @@ def test_times_that_cannot_be_read_do_not_become_a_label_for_the_whole_file(read
         read("\n".join([f"file,label,{name}", *(f"x,owl,{time}" for time in times)]))
 
 
+def test_a_duration_with_no_start_is_not_a_label_for_the_whole_file(read, said):
+    table = read("file,start,duration,label\nx,1,2,owl\nx,NA,2,fox")
+    assert [each[:33] for each in said(table)] == ["x 1-3 owl", "! it has a duration but no start."]
+
+
+def test_an_empty_file_is_a_track_with_no_labels_but_never_a_raven_table(read, said):
+    assert said(read("", "x.txt")) == ["x"]
+    with pytest.raises(TableRefused, match="it is empty"):
+        read("", "x.Table.1.selections.txt")
+
+
 def test_a_name_may_hold_a_separator(read, said):
     assert said(read('file,label\nx,"Owl, Tawny"')) == ["x Owl, Tawny"]
     assert said(read("file,label\nx,a;b", classes=["A;B"])) == ["x a;b"]

@@ -332,6 +332,21 @@ def test_birdnets_last_window_does_not_run_on_into_the_next_file(read):
     assert [event.next_file for event in table.events] == [None, None]
 
 
+@pytest.mark.parametrize(
+    "moments",
+    [
+        "01/05/2026 23:59:57,02/05/2026 00:00:03",
+        "5/1/2026 12:59:57 PM,5/1/2026 1:00:03 PM",
+        "46143.1667013889,46143.1667708333",
+    ],
+)
+def test_chirpitys_rows_keep_their_length_after_a_spreadsheet(read, said, moments):
+    table = read(
+        f"File,Detection start,Detection end,Common name,Confidence,File offset\ny,{moments},Owl,0.8,3"
+    )
+    assert said(table) == ["y 3-9 ~Owl"]
+
+
 def test_few_shot_queries_need_the_name_of_their_class(read, said):
     text = "Audiofilename,Starttime,Endtime,Q\ny.wav,1,2,POS\ny.wav,3,4,UNK\ny.wav,5,6,NEG"
     assert said(read(text, label="owl")) == ["y.wav 1-2 owl", "y.wav 3-4 ?owl", "y.wav 5-6 -owl"]

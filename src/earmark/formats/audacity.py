@@ -34,7 +34,8 @@ def read(source: Source) -> Table | None:
     table, name = Table(source.path, named_for_audio=True), audio_name(source.path)
     rows = _find_rows(source)
     if rows is None:
-        is_empty_track = source.path.suffix.lower() == ".txt" and not source.data.strip()
+        may_be_track = re.search(r"(?<!\.selections)\.txt$", source.path.name.lower())  # Raven's has a header
+        is_empty_track = may_be_track and not source.data.strip()
         return replace(table, events=[Event(name)]) if is_empty_track else None
     rows = _with_scores_apart(rows, source.options)
     numbers = Numbers(lambda: (row[column] for row in rows() for column in (0, 1)))

@@ -6,7 +6,6 @@ A tool whose names are all usual ones needs no more than a signature here.
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from functools import cached_property
 
 from earmark.formats.event import Event, RowError
@@ -18,6 +17,7 @@ Cells = Callable[[str], str]  # a row's cell in the column with this key, or "" 
 
 _SOUNDSCAPE_WINDOW_S = 5.0  # in BirdCLEF, and in Perch
 _BIRDNET_WINDOW_S = 3.0
+_DAY_S = 86_400
 
 
 @dataclass(frozen=True)
@@ -53,12 +53,19 @@ class TableLayout:
 
 def _chirpity(event: Event, cells: Cells) -> Event:
     """The row gives its start in seconds, but its end only by the clock."""
-    try:
-        first, last = (datetime.fromisoformat(cells(f"detection {edge}")) for edge in ("start", "end"))
-        length_s = (last - first).total_seconds()
-    except (ValueError, TypeError):  # a spreadsheet has rewritten the dates
-        length_s = 0
-    return _lasting(event, length_s if length_s > 0 else _BIRDNET_WINDOW_S)
+    first_s, last_s = (_second_of_day(cells(f"detection {edge}")) for edge in ("start", "end"))
+    if first_s is None or last_s is None:  # a spreadsheet has dropped the seconds
+        return _lasting(event, _BIRDNET_WINDOW_S)
+    return _lasting(event, round((last_s - first_s) % _DAY_S, 3) or _BIRDNET_WINDOW_S)
+
+
+def _second_of_day(moment: str) -> float | None:
+    """From a date in any order with a time to the second, or from a spreadsheet's count of days."""
+    if clock := re.search(r"(\d\d?:\d\d:\d\d(?:\.\d+)?) ?([ap]m)?", moment[:100].lower()):
+        seconds = POINT_DECIMALS.seconds(clock[1])
+        return seconds % (_DAY_S / 2) + (clock[2] == "pm") * _DAY_S / 2 if clock[2] else seconds
+    days = re.fullmatch(r"\d{5}[.,](\d+)", moment)
+    return float(f"0.{days[1]}") * _DAY_S if days else None
 
 
 def _lasting(event: Event, length_s: float) -> Event:
@@ -209,7 +216,7 @@ LAYOUTS = (
         "sonyc-ust",
         "sensor id, audio filename, annotator id",
         harmless="sensor id|borough|block|hour|.* proximity",
-        class_pattern=r"(?:[\dX-]+_)?(.+)_presence",
+        class_pattern=r"(?i)(?:\d[\dX -]*[_ ])?(.+)[_ ]presence",
     ),
     TableLayout(
         "birdclef", "row id, birds", {"file": "row id"}, "site|audio id|seconds", _birdclef, separator=" "

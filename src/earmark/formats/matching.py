@@ -264,7 +264,7 @@ def place_key(place: str | None) -> str:
     ('site 1', 'site 1', '7')
     """
     words = re.findall(
-        r"\d+|[^\W\d_]+", unicodedata.normalize("NFC", place or "").casefold().removesuffix(".0")
+        r"\d+|[^\W\d_]+", unicodedata.normalize("NFKC", place or "").casefold().removesuffix(".0")
     )
     return " ".join(word.lstrip("0") or "0" for word in words)
 

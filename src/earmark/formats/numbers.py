@@ -84,7 +84,7 @@ class Numbers:
 
 
 def _plain(text: str) -> str:
-    return _UNIT.sub("", unicodedata.normalize("NFKC", text[:100]).strip().lower())
+    return _UNIT.sub("", unicodedata.normalize("NFKC", text[:100]).strip().lower().replace("\u2212", "-"))
 
 
 def _marks(plain: str) -> str:

@@ -12,7 +12,7 @@ from earmark.formats.roles import TIMES, ColumnRoles
 from earmark.formats.row_labels import ClaimReader
 from earmark.formats.sheet import Row
 from earmark.formats.sidecar import audio_name
-from earmark.formats.text import quoted
+from earmark.formats.text import quoted, tidy_label
 from earmark.formats.vocabulary import COUNTED_IN_SAMPLES, MILLISECONDS, word_key
 
 _MEASURES = ("score", "peak_hz", "level_db", "snr_db", "level_spl_db")
@@ -74,6 +74,8 @@ class RowReader:
     def _span(self, row: Row) -> tuple[float | None, float | None]:
         start, end = row[self._at.get("start")], row[self._at.get("end")]
         if not start and not end:
+            if "start" in self._at and row[self._at.get("duration")]:
+                raise RowError("it has a duration but no start. Give both, or neither for the whole file.")
             return None, None
         if not start or (not end and "end" in self._at):
             raise RowError("it has only one of start and end. Give both, or neither for the whole file.")
@@ -94,6 +96,8 @@ class RowReader:
         for role, index in self._texts:
             text = row[index].removesuffix(".0") if role == "fold" else row[index]
             details[role] = self._shared.setdefault(text, text) or None
+        if details.get("site"):
+            details["site"] = tidy_label(details["site"])
         if self._unit_hz:
             low_hz, high_hz = (self._hertz(row[self._at.get(role)]) for role in ("low_hz", "high_hz"))
             if low_hz is None or high_hz is None or low_hz < high_hz:

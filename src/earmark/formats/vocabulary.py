@@ -114,7 +114,8 @@ _HARMLESS = re.compile(
     |lat|lon|long|lng|latitude.*|longitude.*|elevation.*|altitude.*|depth.*|temp(erature)?(\ .*)?
     |humidity.*|pressure.*
     |year|month|week|day|weather|habitat|country|model|overlap|sens(itivity)?|min\ conf|threshold|cutoff
-    |channels|sr|(sample|sampling)\ ?(rate|freq).*|(file|recording)\ (duration|length)|snr|.*\ (db|dbfs|hz|khz|deg)""",
+    |channels|sr|(sample|sampling)\ ?(rate|freq).*|(file|recording)\ (duration|length)
+    |snr|.*\ (db|dbfs|hz|khz|deg)""",
     re.VERBOSE,
 )
 
