@@ -1,6 +1,7 @@
 """How fast `earmark index` is, beside its last release, PyTorch, LiteRT and its own network alone.
 
-python -m benchmarks.indexing [mn04] [birdnet] [shapes] [--hours 8] [--rounds 3]
+python -m benchmarks.indexing [mn04] [birdnet] [--hours 8] [--rounds 3]    # about five minutes
+python -m benchmarks.indexing variants    # other lengths of file, embedders and peers; 11 GB more of disk
 """
 
 import argparse
@@ -20,12 +21,14 @@ import soxr
 from benchmarks import data, peers_litert, peers_torch
 from benchmarks.measure import EARMARK, peak_memory, seconds, show
 from earmark import embedders
+from earmark.embedders.runner import CPU_BATCH_S
 from earmark.workers import usable_cores
 
 RATE_HZ = 48_000
+WINDOW_S = 2
 PIECE_S = 5
 PEER_MINUTES = 120  # enough for a peer, whose start-up is not counted
-BIRDNET_MINUTES = 30
+BIRDNET_MINUTES = 90
 LONG_HOURS = 15
 
 Speeds = dict[str, Callable[[], float]]
@@ -66,23 +69,26 @@ def index_speed(paths: list[Path], embedder: str = "mn04", source: Path | None =
     audio = [paths[0].parent] if is_whole_folder else paths
     arguments = [*EARMARK, "index", *audio, *data.embedder_options(embedder), "-p", project]
     environment = os.environ | ({"PYTHONPATH": str(source)} if source else {})
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package is compiled already
     took = seconds(lambda: subprocess.run(arguments, env=environment, check=True, capture_output=True))
     return sum(soundfile.info(path).duration for path in paths) / took
 
 
-def network_speed(batch: int, windows: int = 1500) -> float:
+def network_speed(batch: int, windows: int = 2400) -> float:
     """Times real time of `mn04`'s network alone, on every core: no decoding, spectrogram or storing."""
     (blueprint,) = embedders.load(embedders.choose("mn04", data.WEIGHTS)[0]).blueprints
     sessions = [embedders.Session(blueprint.network) for _ in range(usable_cores())]
-    noise = np.random.default_rng(0).normal(0, 0.1, (batch, 2 * blueprint.rate_hz)).astype(np.float32)
-    spectrograms = embedders.Session(blueprint.front)(noise)
+    noise = np.random.default_rng(0).normal(0, 0.1, (batch, WINDOW_S * blueprint.rate_hz))
+    spectrograms = embedders.Session(blueprint.front)(noise.astype(np.float32))
+    for session in sessions:
+        session(spectrograms)
 
     def work(session: embedders.Session) -> None:
         for _ in range(windows // batch):
             session(spectrograms)
 
     with ThreadPoolExecutor(len(sessions)) as threads:
-        return 2 * windows * len(sessions) / seconds(lambda: list(threads.map(work, sessions)), 3)
+        return WINDOW_S * windows * len(sessions) / seconds(lambda: list(threads.map(work, sessions)))
 
 
 def compare(speeds: Speeds, rounds: int) -> None:
@@ -97,13 +103,13 @@ def mn04(hours: int, rounds: int) -> None:
     files, released = recordings(60, hours), data.last_release() / "src"
     for source in (None, released):  # so that the graphs are in the cache
         index_speed(files[:1], source=source)
+    batch = int(CPU_BATCH_S / WINDOW_S)
     speeds: Speeds = {
         f"earmark index, {hours} hours of 48 kHz WAV in minutes": partial(index_speed, files),
         "the same in the last release": partial(index_speed, files, source=released),
-        "mn04 in PyTorch": partial(peers_torch.mn04_speed, files[: PEER_MINUTES // 2]),
         "mn04 in PyTorch, tuned": partial(peers_torch.mn04_speed, files[:PEER_MINUTES], tuned=True),
         "the network alone on ONNX Runtime, a window at a time": partial(network_speed, 1),
-        "the network alone, three at a time as Earmark runs it": partial(network_speed, 3),
+        f"the network alone, {batch} at a time as Earmark runs it": partial(network_speed, batch),
     }
     compare(speeds, rounds)
 
@@ -111,22 +117,24 @@ def mn04(hours: int, rounds: int) -> None:
 def birdnet(hours: int, rounds: int) -> None:
     files = recordings(60, hours)[:BIRDNET_MINUTES]
     (weights,) = embedders.fetch(embedders.choose("birdnet", data.weights("birdnet"))[0])
-    index_speed(files[:1], "birdnet+mn04")
+    index_speed(files[:1], "birdnet")
     speeds: Speeds = {
         f"earmark index --embedder birdnet, {len(files)} minutes": partial(index_speed, files, "birdnet"),
         "BirdNET on LiteRT, on the same windows": partial(peers_litert.birdnet_speed, weights, files[:8]),
-        "earmark index --embedder birdnet+mn04": partial(index_speed, files, "birdnet+mn04"),
     }
     compare(speeds, rounds)
 
 
-def shapes(hours: int, rounds: int) -> None:
+def variants(hours: int, rounds: int) -> None:
     files = recordings(60, hours)
+    index_speed(files[:1], "birdnet+mn04")
     speeds: Speeds = {
         f"earmark index, {hours} hours in minutes": partial(index_speed, files),
         "the same audio as one file": partial(index_speed, recordings(hours * 3600, hours)),
         f"the same audio as {PIECE_S} s files": partial(index_speed, recordings(PIECE_S, hours)),
         "only a quarter of it": partial(index_speed, files[: len(files) // 4]),
+        "--embedder birdnet+mn04": partial(index_speed, files[:BIRDNET_MINUTES], "birdnet+mn04"),
+        "mn04 in PyTorch, as published": partial(peers_torch.mn04_speed, files[: PEER_MINUTES // 2]),
         "cnn14 in PyTorch, tuned": partial(peers_torch.cnn14_speed, files[:4]),
     }
     compare(speeds, rounds)
@@ -137,12 +145,12 @@ def shapes(hours: int, rounds: int) -> None:
     show(name, f"{speed:,.0f} x real time", f"{peak.gigabytes:.2f} GB at most")
 
 
-PARTS = {"mn04": mn04, "birdnet": birdnet, "shapes": shapes}
+PARTS = {"mn04": mn04, "birdnet": birdnet, "variants": variants}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(PARTS))
+    parser.add_argument("parts", nargs="*", default=["mn04", "birdnet"])
     parser.add_argument("--hours", type=int, default=8)
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()

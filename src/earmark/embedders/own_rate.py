@@ -44,31 +44,35 @@ class OwnRateLogMel:
         self._groups = _band_groups(weights.repeat(2, axis=1))  # for real and imaginary parts alike
 
     def __call__(self, rows: Floats) -> Floats:
-        frames = 1 + (rows.shape[1] - 2) // self.framing.hop
-        bands = np.empty((len(rows), frames, MELS), np.float32)
-        for samples, own_bands in zip(rows, bands, strict=True):
-            framed = self._frames(samples)
-            for first in range(0, frames, BLOCK_FRAMES):
-                block = slice(first, min(first + BLOCK_FRAMES, frames))
-                self._mel_power(framed[block], out=own_bands[block])
-        bands += OFFSET
-        return np.ascontiguousarray(np.log(bands, out=bands).transpose(0, 2, 1))
+        length, hop = self.framing.length, self.framing.hop
+        count = 1 + (rows.shape[1] - 2) // hop
+        padded = np.empty(rows.shape[1] - 1 + length, np.float32)
+        frames = sliding_window_view(padded, length)[::hop][:count]
+        tapered = np.zeros((min(count, BLOCK_FRAMES), self._fft), np.float32)
+        bands = np.empty((count, MELS), np.float32)
+        log_mels = np.empty((len(rows), MELS, count), np.float32)
+        for samples, log_mel in zip(rows, log_mels, strict=True):  # these reuse the arrays above, in cache
+            self._emphasise(samples, out=padded)
+            for first in range(0, count, BLOCK_FRAMES):
+                block = slice(first, first + BLOCK_FRAMES)
+                self._mel_power(frames[block], tapered, out=bands[block])
+            bands += OFFSET
+            log_mel[:] = np.log(bands, out=bands).T
+        return log_mels
 
-    def _frames(self, samples: Floats) -> Floats:
-        """A view of the pre-emphasised samples, mirrored at both ends, as frames by samples."""
+    def _emphasise(self, samples: Floats, out: Floats) -> None:
+        """Write the pre-emphasised samples, mirrored for half a frame at both ends."""
         margin = self.framing.length // 2
-        padded = np.empty(len(samples) - 1 + 2 * margin, np.float32)
-        emphasised = padded[margin:-margin]
+        emphasised = out[margin:-margin]
         np.multiply(samples[:-1], -self._pre_emphasis, out=emphasised)
         emphasised += samples[1:]
-        padded[:margin] = emphasised[margin:0:-1]
-        padded[-margin:] = emphasised[-2 : -margin - 2 : -1]
-        return sliding_window_view(padded, self.framing.length)[:: self.framing.hop]
+        out[:margin] = emphasised[margin:0:-1]
+        out[-margin:] = emphasised[-2 : -margin - 2 : -1]
 
-    def _mel_power(self, frames: Floats, out: Floats) -> None:
-        tapered = np.empty((len(frames), self._fft), np.float32)
+    def _mel_power(self, frames: Floats, tapered: Floats, out: Floats) -> None:
+        """`tapered` is room for the frames, followed by the zeros that fill each one's transform."""
+        tapered = tapered[: len(frames)]
         np.einsum("fs,s->fs", frames, self._taper, out=tapered[:, : self.framing.length])
-        tapered[:, self.framing.length :] = 0
         # NumPy is twice as quick if it need not pad, and with a `norm`, which keeps it in 32 bits.
         parts = np.fft.rfft(tapered, norm="forward").view(np.float32)
         np.square(parts, out=parts)

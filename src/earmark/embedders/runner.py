@@ -12,7 +12,7 @@ from earmark.embedders.overlap import Starts, can_share, shared_spectrograms
 from earmark.embedders.runtime import CPU, Floats, Session, providers
 from earmark.errors import UsageError
 
-CPU_BATCH_S = 6.0  # enough to share each layer's fixed cost, and still fit the processor's cache
+CPU_BATCH_S = 12.0  # enough to share each layer's fixed cost, and still fit the processor's cache
 GPU_BATCH_S = 256.0
 STAGE_BYTES = 2**22
 LOUDEST = 1e5  # above floats saved on the 16-bit scale, and far below overflow
