@@ -57,7 +57,9 @@ def read(source: Source) -> Table | None:
             events = [Event(file, label=tidy_label(above[-1]), score=score, confirmed=False)]
         else:
             events = _events(file, above[0], source.options)
-        table.events += [replace(event, where=file, cut_from=_origin(segment)) for event in events]
+        origin = _origin(segment)
+        site = _folder_above_class(source, parts[:-1]) if origin else None
+        table.events += [replace(event, where=file, cut_from=origin, site=site) for event in events]
     if not table.events:
         raise source.refusal("it holds no folders of recordings, each named for a class, and no tables.")
     return table
@@ -67,6 +69,13 @@ def _origin(segment: re.Match[str] | None) -> tuple[str, float, float] | None:
     if segment is None or float(segment[3]) > float(segment[4]):
         return None
     return segment[2], float(segment[3]), float(segment[4])
+
+
+def _folder_above_class(source: Source, folders: tuple[str, ...]) -> str:
+    """A clip's name gives its recording but no site, which this folder may be named for."""
+    names = (*source.path.absolute().parts, *folders)
+    depth = 3 if names[-1].lower() in _REVIEWED else 2
+    return names[-depth:][0]
 
 
 def _is_convention(folder: str, options: TableOptions) -> bool:

@@ -44,9 +44,9 @@ class Name(NamedTuple):
     @classmethod
     def of(cls, table: Table, event: Event) -> "Name":
         """The name that a row of this table gives."""
-        return cls(
-            table.path, event.file, event.path, event.site, table.named_for_audio, event.other_names, True
-        )
+        is_stated = event.cut_from is None  # a clip's site is only the name of a folder above it
+        spellings = event.file, event.path, event.site
+        return cls(table.path, *spellings, table.named_for_audio, event.other_names, is_stated)
 
 
 @dataclass(eq=False)

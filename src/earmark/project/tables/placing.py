@@ -150,7 +150,7 @@ def _continued(event: Event, length_s: float) -> Event:
 def _in_source(event: Event) -> Event:
     """A label for a whole clip, as one for the stretch that the clip was cut from."""
     file, start_s, end_s = event.cut_from or (event.file, event.start_s, event.end_s)
-    return replace(event, file=file, start_s=start_s, end_s=end_s, cut_from=None)
+    return replace(event, file=file, start_s=start_s, end_s=end_s)
 
 
 def _refuse_unknown_files(table: Table, matcher: Matcher) -> None:
