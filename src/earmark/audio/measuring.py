@@ -10,6 +10,7 @@ from earmark.audio.decoder import Samples
 from earmark.audio.spectra import ReadAudio, frame_length, power_spectra
 
 Spectrum = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 Hertz = tuple[float, float]
 
 # In seconds as the embedder hears them.
@@ -19,7 +20,8 @@ _BLOCK_S = 10.0  # a longer call is read a block at a time
 _LONGEST_FRAME_S = 0.1
 
 _BAND_DEPTH_DB = 20.0  # the band holds what is within this much of the peak
-_SURE, _LIKELY = 6.0, 2.0  # standard deviations of the background by which a frequency stands out
+_SURE, _LIKELY = 1e-7, 0.025  # chances that noise alone makes a frequency stand out so far
+_STRAY_SHARE = 0.01  # of a call's power: less than this, apart from the rest, does not widen its band
 _BACKGROUND_FRAMES = 8  # are averaged, so that noise varies little and other calls can be told from it
 _SILENCE = 1e-20
 
@@ -78,10 +80,11 @@ class CallMeter:
         excess = spectrum if background is None else spectrum - background
         if band is None:
             usual = _bins(expected or (0, self._rate_hz / 2), bin_hz, len(spectrum))
-            noise = np.zeros_like(spectrum) if background is None else background / self._noise_ratio()
-            if not (excess[usual] > _LIKELY * noise[usual]).any():  # it began earlier, or is very faint
-                excess, noise = spectrum, np.zeros_like(spectrum)
-            inside = _own_band(excess, noise, usual)
+            likely, sure = self._above_noise(spectrum, background)
+            if not likely[usual].any():  # it began earlier, or is very faint
+                excess = spectrum
+                likely, sure = self._above_noise(spectrum, None)
+            inside = _own_band(excess, likely, sure, usual)
             band = max(0.0, (inside.start - 0.5) * bin_hz), min(inside.stop - 0.5, self._length / 2) * bin_hz
             band = round(band[0], 1), round(band[1], 1)
         else:
@@ -114,11 +117,15 @@ class CallMeter:
         centres = np.arange(self._length // 2, len(samples) - self._length // 2, self._length)
         self._background.append(power_spectra(samples, centres, self._length))
 
-    def _noise_ratio(self) -> float:
-        """The background over the standard deviation that noise alone would give the excess above it."""
-        independent_frames = max(1.0, self._frames / 2)
-        background_frames = sum(map(len, self._background))
-        return 1 / math.sqrt(1 / independent_frames + 1 / background_frames)
+    def _above_noise(self, spectrum: Spectrum, background: Spectrum | None) -> tuple[Flags, Flags]:
+        """The bins that are likely, and those that are sure, to hold more than the background: an F-test."""
+        from scipy.special import fdtri
+
+        if background is None:
+            return spectrum > 0, spectrum > 0
+        freedom = max(2, self._frames), 2 * sum(map(len, self._background))  # the call's frames overlap
+        likely, sure = fdtri(*freedom, [1 - _LIKELY, 1 - _SURE])
+        return spectrum > likely * background, spectrum > sure * background
 
 
 def _typical(spectra: NDArray[np.float32]) -> Spectrum | None:
@@ -133,18 +140,17 @@ def _typical(spectra: NDArray[np.float32]) -> Spectrum | None:
     return typical
 
 
-def _own_band(excess: Spectrum, deviation: Spectrum, usual: slice) -> slice:
+def _own_band(excess: Spectrum, likely: Flags, sure: Flags, usual: slice) -> slice:
     """The bins from the lowest to the highest that stand out of the noise and are near the call's peak."""
-    standing_out = np.where(excess > _SURE * deviation, excess, 0)
-    if standing_out[usual].any():
-        peak = usual.start + int(standing_out[usual].argmax())
-    else:
-        peak = usual.start + int((excess[usual] / (deviation[usual] + _SILENCE)).argmax())
-    loud = (excess > _LIKELY * deviation) & (excess > excess[peak] * 10 ** (-_BAND_DEPTH_DB / 10))
+    candidates = (sure if sure[usual].any() else likely)[usual]
+    peak = usual.start + int((excess[usual] * candidates).argmax())
+    loud = likely & (excess > excess[peak] * 10 ** (-_BAND_DEPTH_DB / 10))
     loud[peak] = True
     parts = np.cumsum(~loud)  # the same number along each run of loud bins
-    sure = parts[usual][loud[usual] & (standing_out[usual] > 0)]
-    kept = np.flatnonzero(loud & np.isin(parts, [parts[peak], *sure]))
+    own = loud & np.isin(parts, [parts[peak], *parts[usual][(loud & sure)[usual]]])
+    shares = np.cumsum(excess * own) / (excess * own).sum()
+    lowest, highest = parts[np.searchsorted(shares, [_STRAY_SHARE, 1 - _STRAY_SHARE])]
+    kept = np.flatnonzero(own & (lowest <= parts) & (parts <= highest))
     return slice(int(kept[0]), int(kept[-1]) + 1)
 
 

@@ -1,7 +1,7 @@
 """Where a class's calls start and end inside a window, learned from answers about whole windows.
 
 The arrays here are spectrograms in broad bands with 100 frames a second, as the embedder hears the sound.
-The settings were chosen on classes that `benchmarks/events.py` does not report.
+The settings were chosen on classes that `benchmarks/events` does not report.
 """
 
 from earmark.learning.edges.calls import find_calls

@@ -36,7 +36,7 @@ class ResultMethods(ProjectBase):
         """
         options, selection = EventOptions(edges, gap_s, min_length_s), Selection.of(sites, from_date, to_date)
         snapshot = self.snapshot().with_threshold(threshold)
-        return detecting.detect(self._workspace, snapshot, options, selection, on_progress)
+        return detecting.detect(self._workspace, snapshot, options, selection, on_progress).by_name()
 
     def evaluate(
         self,

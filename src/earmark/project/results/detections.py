@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple, overload
+from typing import NamedTuple, Self, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -79,6 +79,17 @@ class Detections(Sequence[Event]):
         """The number of events of each class, and of unknown sounds if there are any."""
         counts = np.bincount(self.records["label"], minlength=len(self.classes))
         return dict(zip(self.labels, counts.tolist(), strict=False))
+
+    def by_name(self) -> Self:
+        """The same, with the recordings in the order of their names."""
+        order = sorted(range(len(self.recordings)), key=lambda at: self.recordings[at].file.split("/"))
+        positions = np.argsort(order)[self.records["recording"]]
+        moved = np.argsort(positions, kind="stable")
+        records = self.records[moved]
+        records["recording"] = positions[moved]
+        columns = {name: getattr(self, name) for name in ("peaks", "means", "unknown_share", "unfamiliar_s")}
+        columns = {name: column[order] for name, column in columns.items() if column is not None}
+        return replace(self, records=records, recordings=[self.recordings[at] for at in order], **columns)
 
     def write(self, path: StrPath, *, format: str = "csv", by: str = "event") -> int:
         """Write a row for each event, or with `by="file"` for each recording, and give the number of rows."""

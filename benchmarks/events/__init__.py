@@ -1,0 +1,1 @@
+"""How true events' edges and bands are, and what they cost. See `docs/results.md`."""
