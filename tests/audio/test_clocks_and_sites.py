@@ -48,6 +48,20 @@ def test_a_name_gives_the_start_with_a_zone_only_if_it_has_one(name, start):
     assert (clock and clock.start.isoformat()) == start
 
 
+@pytest.mark.parametrize(
+    "days",
+    [
+        {"sg639_240524_060000.wav": "2024-05-24", "sg639_240601_060000.wav": "2024-06-01"},
+        {"hut_240524_060000.wav": None, "hut_250524_060000.wav": None},
+        {"hut_240524_060000.wav": None, "buoy_240601_060000.wav": "2024-06-01"},  # another recorder's
+        {"a_240524_060000.wav": None, "a_010624_060000.wav": None, "a_240601_060000.wav": "2024-06-01"},
+    ],
+)
+def test_a_two_digit_year_is_read_where_names_of_the_same_form_settle_its_place(days):
+    clocks = audio.settle_clocks([audio.Timed(PurePosixPath(name), 60, None) for name in days])
+    assert [clock and str(clock.start.date()) for clock in clocks] == list(days.values())
+
+
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.datetimes(datetime(2000, 1, 1), datetime(2090, 1, 1)), st.integers(-48, 56))
 def test_any_time_in_any_zone_survives_each_source(moment, quarters):

@@ -13,6 +13,7 @@ from earmark.project.core.settings import Settings
 from earmark.project.core.workspace import Workspace
 from earmark.store import Recording, schema, shards
 from earmark.store.codec import Codec
+from earmark.store.database import Database
 
 
 def sql(project, statement):
@@ -37,6 +38,11 @@ def test_a_migration_applies_whole_or_not_at_all(project, monkeypatch):
     monkeypatch.setattr(schema, "STEPS", [*released, ["CREATE TABLE added (x)"]])
     assert earmark.Project.open(project.folder).status().recordings == 12
     assert sql(project, "PRAGMA user_version") == [(len(released) + 1,)]
+
+
+def test_a_commit_asks_for_a_flush_that_reaches_the_disk_on_macos_too(project):
+    with closing(Database(project.folder / "earmark.sqlite")) as database:
+        assert (database.value("PRAGMA synchronous"), database.value("PRAGMA fullfsync")) == (2, 1)
 
 
 def test_the_answer_log_cannot_be_rewritten(project):

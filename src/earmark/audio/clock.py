@@ -9,7 +9,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from earmark.audio.headers import Header, HeaderTime
-from earmark.audio.stamps import time_in_name
+from earmark.audio.stamps import time_in_name, times_in_names
 
 NAME = "name"
 
@@ -57,7 +57,7 @@ def settle_clocks(recordings: Sequence[Timed]) -> list[Clock | None]:
     An editor copies a file's header, and often its name, into every piece that it cuts. Such a piece
     takes the time in its own name if that tells it from the others, and otherwise has none.
     """
-    named = [time_in_name(recording.path.name) for recording in recordings]
+    named = times_in_names([recording.path.name for recording in recordings])
     clocks: list[Clock | None] = []
     families: dict[object, list[int]] = defaultdict(list)
     for index, ((path, _, header), start) in enumerate(zip(recordings, named, strict=True)):

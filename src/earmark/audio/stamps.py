@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone
 
@@ -35,14 +36,36 @@ _CLIP_OFFSET = re.compile(r"_(\d{1,7}\.\d+)s_\d+\.\d+s\.\w+$|_(\d{1,7}\.\d{3})(?
 _WINDOWS_COLONS = {0xF022: ":", 0xF03A: ":", 0xA789: ":"}  # what stands for one where it is forbidden
 
 
-def time_in_name(name: str) -> datetime | None:
+def times_in_names(names: Sequence[str]) -> list[datetime | None]:
+    """Each name's start time. Where one shows that a two-digit year comes first, names of its form follow.
+
+    >>> print(*times_in_names(["hut_240524_060000.wav", "hut_240601_060000.wav"]), sep=", ")
+    2024-05-24 06:00:00, 2024-06-01 06:00:00
+    """
+    starts = [time_in_name(name) for name in names]
+    forms: dict[str, list[int]] = defaultdict(list)
+    for index, name in enumerate(names):
+        forms[re.sub(r"\d", "0", name)].append(index)
+    for alike in forms.values():
+        unread = [index for index in alike if starts[index] is None]
+        if len(unread) < len(alike):
+            readings = {index: time_in_name(names[index], year_first=True) for index in unread}
+            if all(readings.values()):
+                for index, start in readings.items():
+                    starts[index] = start
+    return starts
+
+
+def time_in_name(name: str, *, year_first: bool = False) -> datetime | None:
     """The start time that a file's name gives, with a zone only if the name has one.
+
+    Six digits that could end in the year are read only with `year_first`.
 
     >>> print(time_in_name("1234.250601043000.wav"), time_in_name("20240531_0001.wav"))
     2025-06-01 04:30:00 None
     """
     name = unicodedata.normalize("NFKC", name).translate(_WINDOWS_COLONS)
-    for position, start in sorted(_first_of_each_pattern(name), key=lambda found: found[0]):
+    for position, start in sorted(_first_of_each_pattern(name, year_first), key=lambda found: found[0]):
         offset = _CLIP_OFFSET.search(name, position)
         return start + timedelta(seconds=float(offset[1] or offset[2])) if offset else start
     if match := _HEXADECIMAL.match(name):
@@ -57,23 +80,26 @@ def zone_of(sign: str | None, hours: str | None, minutes: str | None) -> timezon
     return timezone(-offset if sign == "-" else offset)
 
 
-def _first_of_each_pattern(name: str) -> Iterator[tuple[int, datetime]]:
+def _first_of_each_pattern(name: str, year_first: bool) -> Iterator[tuple[int, datetime]]:
     """Each pattern's first valid time, and where in the name it begins."""
     for pattern in _PATTERNS:
         position = 0
         while match := pattern.search(name, position):
-            if start := _time(match.groupdict()):
+            if start := _time(match.groupdict(), year_first):
                 yield match.start("year"), start
                 break
             position = match.start() + 1
 
 
-def _time(fields: dict[str, str | None]) -> datetime | None:
+def _time(fields: dict[str, str | None], year_first: bool) -> datetime | None:
     year, month, day, hour, minute, second = (
         int(fields[part] or 0) for part in ("year", "month", "day", "hour", "minute", "second")
     )
     if year < 100:
-        if not _year_is_first(year, day, known_recorder=bool(fields["known"])):
+        # From an unknown recorder, six digits may be ddmmyy or mmddyy.
+        years = range(_FIRST_SHORT_YEAR, date.today().year - 2000 + 1)
+        is_year = year in years and (year_first or day not in years)
+        if not (is_year or fields["known"]):
             return None
         year += 2000
     if half := fields.get("half"):
@@ -86,9 +112,3 @@ def _time(fields: dict[str, str | None]) -> datetime | None:
         if year in YEARS:
             return datetime(year, month, day, hour, minute, second, tzinfo=zone)
     return None
-
-
-def _year_is_first(first: int, last: int, *, known_recorder: bool) -> bool:
-    """Whether six digits must be yymmdd. From an unknown recorder, they may be ddmmyy or mmddyy."""
-    years = range(_FIRST_SHORT_YEAR, date.today().year - 2000 + 1)
-    return known_recorder or (first in years and last not in years)
