@@ -1,8 +1,8 @@
 """Teach a computer a new sound from a few key presses.
 
 `Project` does the whole job on a folder of recordings. `Learner` and `simulate` run the same engine on any
-vectors, `embed` makes vectors from audio, `fetch` downloads an embedder ahead of time, `load` opens an
-exported model, and `report_events` reports on what it found.
+vectors, `embed` makes vectors from audio, `load` opens an exported model, and `report_events` reports on
+what it found.
 """
 
 from importlib import import_module
@@ -10,10 +10,9 @@ from typing import TYPE_CHECKING
 
 from earmark.errors import EarmarkError
 
-__all__ = ["EarmarkError", "Learner", "Project", "embed", "fetch", "load", "report_events", "simulate"]
+__all__ = ["EarmarkError", "Learner", "Project", "embed", "load", "report_events", "simulate"]
 
 if TYPE_CHECKING:
-    from earmark.embedders import fetch
     from earmark.learning.learner import Learner
     from earmark.learning.simulation import simulate
     from earmark.project.indexing.embedding import embed
@@ -26,7 +25,6 @@ else:
         "Learner": "earmark.learning.learner",
         "Project": "earmark.project.project",
         "embed": "earmark.project.indexing.embedding",
-        "fetch": "earmark.embedders",
         "load": "earmark.project.portable.model",
         "report_events": "earmark.project.report",
         "simulate": "earmark.learning.simulation",

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from earmark.errors import UsageError
@@ -22,6 +23,7 @@ class Merge(NamedTuple):
     after_answer: int  # later answers about `into` speak for this class too
 
 
+@lru_cache(maxsize=2 * MAX_CLASSES)
 def name_key(name: str) -> str:
     """Names that differ only in letter case, outer spaces or Unicode form are one name."""
     return unicodedata.normalize("NFC", name.strip()).casefold()
@@ -45,6 +47,8 @@ class Classes:
         return [SoundClass(*row) for row in self._database.rows(query)]
 
     def ids(self, names: Sequence[str]) -> list[int]:
+        if not names:
+            return []
         classes = self.all()
         known = {name_key(name): class_id for class_id, name in classes}
         for name in names:
