@@ -36,8 +36,7 @@ def audited(project: earmark.Project, survey: KnownSurvey, label: str) -> dict:
     raw = len(project.detect())
     audit = project.audit("sound")
     for _ in range(AUDIT_ANSWERS // _AT_ONCE):
-        for clip in audit.next_clips(_AT_ONCE):
-            audit.answer(clip, survey.holds(label, clip))
+        _answer_some(project, audit, survey, label)
     standing, truth = audit.standing(), true_counts(survey, label, project)
     return {
         "true": truth.total(),
@@ -66,10 +65,8 @@ def history_answers(project: earmark.Project, survey: KnownSurvey, label: str, d
             ):
                 settled.add(cell)
     walk, answers = project.verify("sound", occasion_days=days), 0
-    while clips := walk.next_clips(_AT_ONCE):
-        answers += len(clips)
-        for clip in clips:
-            walk.answer(clip, survey.holds(label, clip))
+    while given := _answer_some(project, walk, survey, label):
+        answers += given
     return answers, from_the_top
 
 
@@ -83,6 +80,14 @@ def window_truth(project: earmark.Project, survey: KnownSurvey, label: str) -> t
         holds[rows] = overlap_labels(starts_s, ends_s, each)[0]
         np.add.at(events, rows[np.abs(each.sum(axis=1)[:, None] - (starts_s + ends_s)).argmin(axis=1)], 1)
     return holds, events
+
+
+def _answer_some(project: earmark.Project, questions, survey: KnownSurvey, label: str) -> int:
+    clips = questions.next_clips(_AT_ONCE)
+    with project.store.transaction():
+        for clip in clips:
+            questions.answer(clip, survey.holds(label, clip))
+    return len(clips)
 
 
 def _held(project: earmark.Project, by: tuple[str, ...], truth: Counter) -> dict[str, bool]:

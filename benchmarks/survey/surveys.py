@@ -50,10 +50,9 @@ def soundscapes(tuning: bool, deaf: bool) -> KnownSurvey:
     """Nine sounds in 15 sites. Those for tuning are other sounds, in other recordings."""
     name = "tuning-pool" if tuning else "pool"
     folder = data.soundscapes(name)
-    events = _read_events(folder / "events.csv", folder)
-    survey = KnownSurvey(
-        data.indexed(name), {label: events[label] for label in sorted(events.keys() - {"buzz"})}
-    )
+    project = data.indexed(name)
+    events = _read_events(folder / "events.csv", folder, project)
+    survey = KnownSurvey(project, {label: events[label] for label in sorted(events.keys() - {"buzz"})})
     return _with_deaf_site(survey, name) if deaf else survey
 
 
@@ -66,7 +65,7 @@ def birds(tuning: bool, deaf: bool) -> KnownSurvey:
     if not earmark.Project.exists(project):
         with copy_of(data.indexed("nips4b"), project) as opened:
             opened.index(sites=_made_up_sites(opened))
-    events = _read_events(folder / "events.csv", folder / "audio")
+    events = _read_events(folder / "events.csv", folder / "audio", project)
     common = sorted(label for label in events if len(events[label]) >= _LEAST_RECORDINGS)
     survey = KnownSurvey(project, {label: events[label] for label in common[tuning::2]})
     return _with_deaf_site(survey, "birds") if deaf else survey
@@ -82,13 +81,14 @@ def true_counts(survey: KnownSurvey, label: str, project: earmark.Project) -> Co
     return counts
 
 
-def _read_events(table: Path, audio: Path) -> dict[str, dict[Path, np.ndarray]]:
+def _read_events(table: Path, audio: Path, project: Path) -> dict[str, dict[Path, np.ndarray]]:
+    with earmark.Project.open(project) as opened:
+        paths = {each.path.resolve(): each.path for each in opened.store.recordings.indexed()}
     calls = defaultdict(lambda: defaultdict(list))
     with table.open(encoding="utf-8", newline="") as rows:
         for row in csv.DictReader(rows):
-            calls[row["label"]][(audio / row["file"]).resolve()].append(
-                (float(row["start"]), float(row["end"]))
-            )
+            path = paths[(audio / row["file"]).resolve()]
+            calls[row["label"]][path].append((float(row["start"]), float(row["end"])))
     return {label: {path: _joined(each) for path, each in files.items()} for label, files in calls.items()}
 
 
