@@ -8,7 +8,7 @@ The listener is simulated. Settings are chosen with `--tuning`, on classes that 
 import argparse
 import json
 import tempfile
-from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 from benchmarks import data
@@ -16,26 +16,22 @@ from benchmarks.survey import runs, surveys
 from benchmarks.survey.table import print_table
 
 SETS = {"soundscapes": surveys.soundscapes, "birds": surveys.birds}
-# By whether one site is deaf: the numbers of answers after which the model is audited.
-STRENGTHS = {False: (20, 60, 120), True: (60,)}
-USUAL_ANSWERS = 60
+# The answers that teach each model, and whether it is deaf at one site. The first also verifies histories.
+MODELS = (60, False), (60, True), (20, False), (120, False)
 
 
-def cases(survey: surveys.KnownSurvey, label: str, seed: int, deaf: bool) -> Iterator[dict]:
+def run_case(survey: surveys.KnownSurvey, label: str, seed: int, answers: int, deaf: bool) -> dict:
+    case = {"model": f"{answers} answers{', deaf at one site' if deaf else ''}"}
     with (
         tempfile.TemporaryDirectory(dir=data.CACHE) as scratch,
         survey.copy(Path(scratch, "taught"), seed) as taught,
     ):
-        for answers in STRENGTHS[deaf]:
-            runs.teach(taught, survey, label, answers)
-            taught.detect()  # the copies reuse what it measured
-            with surveys.copy_of(taught.folder, Path(scratch, f"audited {answers}")) as project:
-                case = runs.audited(project, survey, label)
-            case["model"] = f"{answers} answers{', deaf at one site' if deaf else ''}"
-            for days in runs.OCCASIONS if answers == USUAL_ANSWERS and not deaf else ():
-                with surveys.copy_of(taught.folder, Path(scratch, f"verified {days}")) as project:
-                    case[f"history {days}"] = runs.history_answers(project, survey, label, days)
-            yield case
+        runs.teach(taught, survey, label, answers)
+        case["raw before"] = len(taught.detect())
+        for days in runs.OCCASIONS if (answers, deaf) == MODELS[0] else ():
+            with surveys.copy_of(taught.folder, Path(scratch, f"verified {days}")) as project:
+                case[f"history {days}"] = runs.history_answers(project, survey, label, days)
+        return case | runs.audited(taught, survey, label)
 
 
 def main() -> None:
@@ -49,17 +45,15 @@ def main() -> None:
     options = parser.parse_args()
     kept = json.loads(options.keep.read_text()) if options.keep and options.keep.exists() else {}
     results = {name: [] for name in options.sets}
-    for seed in range(options.seeds):
-        for name in options.sets:
-            for deaf in STRENGTHS:
-                survey = SETS[name](options.tuning, deaf)
-                for label in survey.events:
-                    key = f"{name}, {label}, deaf {deaf}, seed {seed}"
-                    if key not in kept:
-                        kept[key] = list(cases(survey, label, seed, deaf))
-                        if options.keep:
-                            options.keep.write_text(json.dumps(kept))
-                    results[name] += kept[key]
+    for seed, (answers, deaf), name in product(range(options.seeds), MODELS, options.sets):
+        survey = SETS[name](options.tuning, deaf)
+        for label in survey.events:
+            key = f"{name}, {label}, {answers} answers, deaf {deaf}, seed {seed}"
+            if key not in kept:
+                kept[key] = run_case(survey, label, seed, answers, deaf)
+                if options.keep:
+                    options.keep.write_text(json.dumps(kept))
+            results[name].append(kept[key])
     for name, each in results.items():
         print_table(name, each)
 

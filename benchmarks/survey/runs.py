@@ -11,39 +11,34 @@ from benchmarks.survey.surveys import DEAF_SITE, KnownSurvey, true_counts
 from earmark.project.tables.truth import overlap_labels
 
 AUDIT_ANSWERS = 200
-DIVISIONS = {"total": (), "site": ("site",), "hour": ("hour",), "site and hour": ("site", "hour")}
+DIVISIONS = ("site", "hour")
 OCCASIONS = (1, 7)  # days
 _AT_ONCE = 20
 
 
 def teach(project: earmark.Project, survey: KnownSurvey, label: str, answers: int) -> None:
-    """Go on to so many answers, from the longest call, under a name that no network knows."""
-    if not project.classes:
-        project.set_classes(["sound"])
-        calls = [
-            (end - start, path, start) for path, each in survey.events[label].items() for start, end in each
-        ]
-        length_s, path, start_s = max(call for call in calls if call[1].parent.name != DEAF_SITE)
-        stretch = project.clip(path, start_s, start_s + length_s).stretch
-        project.answer(project.pool.clips([project.pool.row_of(stretch)])[0], ["sound"])
-    for _ in range(answers - len(project.answers())):
+    """Give so many answers, starting from the longest call, under a name that no network knows."""
+    project.set_classes(["sound"])
+    calls = [(end - start, path, start) for path, each in survey.events[label].items() for start, end in each]
+    length_s, path, start_s = max(call for call in calls if call[1].parent.name != DEAF_SITE)
+    stretch = project.clip(path, start_s, start_s + length_s).stretch
+    project.answer(project.pool.clips([project.pool.row_of(stretch)])[0], ["sound"])
+    for _ in range(answers - 1):
         clip = project.next_clip()
         project.answer(clip, ["sound"] * survey.holds(label, clip))
 
 
 def audited(project: earmark.Project, survey: KnownSurvey, label: str) -> dict:
     """Audit the project, and set what it then says beside the truth."""
-    raw = len(project.detect())
     audit = project.audit("sound")
     for _ in range(AUDIT_ANSWERS // _AT_ONCE):
         _answer_some(project, audit, survey, label)
     standing, truth = audit.standing(), true_counts(survey, label, project)
     return {
         "true": truth.total(),
-        "raw before": raw,
         "raw": standing.rate.events,
         "estimated": [standing.rate.estimated, standing.rate.estimated_low, standing.rate.estimated_high],
-        "held": {name: _held(project, by, truth) for name, by in DIVISIONS.items()},
+        "held": {by: _held(project, by, truth) for by in DIVISIONS},
         "uniform": _uniform_width(survey, label, project),
         "advice": standing.advice.action,
         "figures": _figures(project, survey, label, standing.audit),
@@ -90,15 +85,13 @@ def _answer_some(project: earmark.Project, questions, survey: KnownSurvey, label
     return len(clips)
 
 
-def _held(project: earmark.Project, by: tuple[str, ...], truth: Counter) -> dict[str, bool]:
+def _held(project: earmark.Project, by: str, truth: Counter) -> dict[str, bool]:
     """Whether each row's interval holds its true count."""
     true = Counter()
-    for (site, hour, _), count in truth.items():
-        true[site if "site" in by else None, hour if "hour" in by else None] += count
-    return {
-        f"{rate.site} {rate.hour}": rate.estimated_low <= true[rate.site, rate.hour] <= rate.estimated_high
-        for rate in project.rates(by=by)
-    }
+    for place, count in truth.items():
+        true[place[DIVISIONS.index(by)]] += count
+    rates = {getattr(rate, by): rate for rate in project.rates(by=by)}
+    return {str(row): rate.estimated_low <= true[row] <= rate.estimated_high for row, rate in rates.items()}
 
 
 def _uniform_width(survey: KnownSurvey, label: str, project: earmark.Project) -> tuple[float, float]:

@@ -72,12 +72,12 @@ def birds(tuning: bool, deaf: bool) -> KnownSurvey:
 
 
 def true_counts(survey: KnownSurvey, label: str, project: earmark.Project) -> Counter:
-    """The true events by site, hour of the day and date."""
+    """The true events by site and hour of the day."""
     counts = Counter()
     for path, events in survey.events[label].items():
         recording = project.clip(path).recording
         for clock in map(recording.clock_at, events[:, 0].tolist()):
-            counts[recording.site, clock.hour, clock.date()] += 1
+            counts[recording.site, clock.hour] += 1
     return counts
 
 

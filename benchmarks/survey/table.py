@@ -22,10 +22,9 @@ def _figures(cases: list[dict]) -> dict[str, str]:
     estimated, low, high = np.transpose([case["estimated"] for case in cases])
     uniform_width, uniform_held = np.transpose([case["uniform"] for case in cases])
     figures = {"Audits": str(len(cases))}
-    for division in DIVISIONS:
-        figures[f"Intervals that hold: {division}"] = _share(
-            [case["held"][division].values() for case in cases]
-        )
+    figures["Intervals that hold: total"] = _share([(low <= true) & (true <= high)])
+    for by in DIVISIONS:
+        figures[f"Intervals that hold: by {by}"] = _share([case["held"][by].values() for case in cases])
     if deaf := [held for case in cases for row, held in case["held"]["site"].items() if DEAF_SITE in row]:
         figures["Intervals that hold: the deaf site"] = _share([deaf])
     for title, counts in (

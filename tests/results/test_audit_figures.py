@@ -67,7 +67,7 @@ def test_intervals_hold_the_truth_even_where_the_model_is_blind(blind):
         tally, cut = audit(scores, truth, 100, seed=seed)
         pairs = zip(vars(own(tally, cut)).values(), true_figures(scores, truth), strict=True)
         held.append([figure.low <= true <= figure.high for figure, true in pairs])
-        assert width(own(tally, cut).precision) < 0.4  # from 37 flagged windows
+        assert width(own(tally, cut).precision) < 0.4  # from 36 flagged windows
     assert np.mean(held, axis=0).min() >= 0.9
 
 
@@ -85,10 +85,10 @@ def test_no_answers_bound_nothing():
     assert {(figure.value, figure.bounded) for figure in vars(own(tally, cut)).values()} == {(None, False)}
 
 
-def test_recall_of_a_very_rare_sound_cannot_be_bounded_but_precision_can():
+def test_recall_of_a_very_rare_sound_has_no_useful_floor_but_precision_has():
     tally, cut = audit(*model(windows=500_000, prevalence=1e-4), 100, threshold=4)
     figures = own(tally, cut)
-    assert figures.recall == Figure(None, 0, 1, bounded=False)
+    assert figures.recall.low < 0.05
     assert width(figures.precision) < 0.35
 
 

@@ -13,7 +13,10 @@ from earmark.learning.audit.bins import Reals
 from earmark.learning.audit.tally import Tally
 from earmark.learning.pool import Flags, Rows
 
-_FLAGGED = 3.7
+_FIRST_FLAGGED = 36  # questions, which bound precision to within about 0.17
+_FLAGGED = 2.8  # the questions about flagged windows, over the root of all questions
+# Below the threshold, a stratum's share is its size to a power, which rises as the questions add up.
+_QUESTIONS, _SIZE_POWERS = (200, 1_000), (-0.15, 1 / 3)
 
 
 def asking_order(tally: Tally, bins: Rows, waiting: Flags, cut: int, seed: int) -> Iterator[int]:
@@ -26,7 +29,7 @@ def asking_order(tally: Tally, bins: Rows, waiting: Flags, cut: int, seed: int) 
     n_strata, n_sites = len(tally.strata.sizes), int(tally.bins.site.max()) + 1
     starts = np.searchsorted(stratum, np.arange(n_strata + 1))
     below = np.arange(n_strata) >= cut
-    stratum_shares, site_shares = _shares(tally, cut)
+    site_shares = _site_shares(tally, cut)
     asked = tally.yes + tally.no + tally.unsure
     asked_in_stratum = tally.by_stratum(asked)
     asked_at_site = _by_side_and_site(tally, cut, asked)
@@ -40,7 +43,7 @@ def asking_order(tally: Tally, bins: Rows, waiting: Flags, cut: int, seed: int) 
         if not left[below == side].any():
             side = 1 - side
         open_strata = np.flatnonzero((below == side) & (left > 0))
-        behind = (asked_in_stratum + chance.random(n_strata)) / stratum_shares
+        behind = (asked_in_stratum + chance.random(n_strata)) / _stratum_shares(tally, below, questions)
         turn = open_strata[np.argmin(behind[open_strata])]
         places = starts[turn] + np.flatnonzero(waiting[starts[turn] : starts[turn + 1]])
         behind = (asked_at_site[side] + site_offsets) / site_shares[side]
@@ -53,21 +56,29 @@ def asking_order(tally: Tally, bins: Rows, waiting: Flags, cut: int, seed: int) 
 
 
 def _due_flagged(questions: int) -> float:
-    """Precision is cheap, so flagged windows get half of the first questions, 37 of 100, and 117 of 1,000."""
-    return min(questions / 2, _FLAGGED * questions**0.5)
+    """Precision is cheap, so flagged windows get half of the first 72 questions, and only 89 of 1,000."""
+    return min(questions / 2, max(_FIRST_FLAGGED, _FLAGGED * questions**0.5))
 
 
-def _shares(tally: Tally, cut: int) -> tuple[Reals, Reals]:
-    """The due share of each stratum, and of each site above the cut and below it.
+def _stratum_shares(tally: Tally, below: Flags, questions: int) -> Reals:
+    """Flagged windows are all equally likely to be asked about, which suits precision.
 
-    Flagged windows are all equally likely to be asked about, which suits precision. Below the cut a stratum's
-    share goes with the cube root of its size, as its rate tends to fall faster than it grows. A site's share
-    there goes with the root of its size, halfway between what suits the total and each site's own rate.
+    Most misses score just under the threshold, so the first questions go there and fix the count. Later ones
+    go more and more to the large strata of low scores, where only many noes can bound what is missed.
     """
-    sizes = tally.strata.sizes
+    power = np.where(below, np.interp(questions, _QUESTIONS, _SIZE_POWERS), 1)
+    shares: Reals = tally.strata.sizes**power
+    return shares
+
+
+def _site_shares(tally: Tally, cut: int) -> Reals:
+    """The due share of each site, above the cut and below it.
+
+    Below, it goes with the root of the site's size: halfway between what suits the total and its own rate.
+    """
     at_site = _by_side_and_site(tally, cut, tally.bins.size)
     at_site[1] **= 0.5
-    return np.where(np.arange(len(sizes)) < cut, sizes, np.cbrt(sizes)), at_site.clip(1e-9)
+    return at_site.clip(1e-9)
 
 
 def _by_side_and_site(tally: Tally, cut: int, values: Reals | Rows) -> Reals:

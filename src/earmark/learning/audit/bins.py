@@ -7,8 +7,8 @@ likelier to hold a missed call where the model finds many, and likeliest next to
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.ndimage import convolve1d
 
 from earmark.learning.pool import Flags, Rows
 
@@ -71,7 +71,7 @@ def neighbours(marked: Flags, recording: Rows, reach: int = 1) -> Rows:
     place = np.arange(len(marked)) + reach * np.cumsum(np.diff(recording, prepend=recording[:1]) != 0)
     spaced = np.zeros(place[-1] + 1, np.int16)
     spaced[place] = marked
-    count: Rows = convolve1d(spaced, np.ones(2 * reach + 1), mode="constant")[place] - marked
+    count: Rows = scipy.ndimage.convolve1d(spaced, np.ones(2 * reach + 1), mode="constant")[place] - marked
     return count
 
 

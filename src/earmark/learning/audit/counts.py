@@ -4,24 +4,30 @@ It is the sum of three things: the events that a person confirmed; each other ev
 chance that it is real; and each unheard window outside the events, by the chance that it holds the class
 and by the events that it would then add. That last number is learned from the events that were found,
 since a call may straddle two windows and a window may hold several calls.
+
+A yes about a window does not say how many calls it holds. An event close behind another may be a piece of
+the same call, or another sound, so it counts for less than one unless a person confirmed it by itself.
 """
+
+from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from earmark.learning.audit.bins import Reals, neighbours
 from earmark.learning.audit.estimate import TAIL
 from earmark.learning.audit.tally import Tally
 from earmark.learning.pool import Flags, Floats, Rows, blocks
 
-_MISSED_SHARE = 0.9  # the events in a missed window, over those in one that was found
-_MISSED_SPREAD = 0.15
-_SPLIT_SPREAD = 0.05, 0.3
-_ROW_SPREAD = 0.02, 0.5
+_SPURIOUS_REPEATS = 0.15  # for each run of events
+_MISSED_SPREAD = 0.15  # of the log of the events in a missed window
+# The doubt over how calls divide into events, where all stand alone and where all are crowded.
+_SPLIT_SPREAD = 0.05, 0.3  # of the log of all counts together
+_ROW_VARIANCE = 0.02, 0.5  # of each run by itself
 _ROWS_AT_ONCE = 2_000
 
 
@@ -43,6 +49,7 @@ class FoundEvents(NamedTuple):
     last: Rows
     best: Rows  # its highest-scoring window
     confirmed: Flags
+    marked: Flags  # a person said yes to just this stretch
 
 
 class Counts(NamedTuple):
@@ -70,36 +77,38 @@ class CountModel:
     tally: Tally
     confirmed: Reals
     certain: Reals  # confirmed events that cannot be parts of one another
-    doubtful: sparse.csr_array  # events that were found and that nobody confirmed
-    missed: sparse.csr_array  # events that the unheard windows would add, if all held the class
-    joined: sparse.csr_array  # events that they would take away, by joining two into one
+    doubtful: scipy.sparse.csr_array  # events that were found and that nobody confirmed
+    missed: scipy.sparse.csr_array  # events that the unheard windows would add, if all held the class
+    joined: scipy.sparse.csr_array  # events that they would take away, by joining two into one
     shape: _EventShape
 
     @classmethod
-    def of(cls, tally: Tally, windows: SurveyWindows, events: FoundEvents, parts: int) -> "CountModel":
+    def of(cls, tally: Tally, windows: SurveyWindows, events: FoundEvents, parts: int) -> CountModel:
         """Prepare to count in any grouping of `parts` parts."""
         bin_of_event = windows.bin[events.best]
         confirmed = events.confirmed | windows.heard[events.best]
         trust = np.where(confirmed, 1, tally.typical_chances[bin_of_event.clip(0)])
-        run = np.cumsum(_starts_run(events, windows.recording)) - 1
-        shape = _shape(windows, events, trust, run)
+        starts_run = _starts_run(events, windows.recording)
+        run = np.cumsum(starts_run) - 1
+        worth = np.where(starts_run | events.marked, 1, _worth_of_a_repeat(starts_run, trust))
+        shape = _shape(windows, events, trust, worth, run)
 
         unheard = np.flatnonzero(~windows.searched & ~windows.heard & (windows.bin >= 0))
         beside = neighbours(windows.searched, windows.recording)[unheard]
-        added = np.where(beside, shape.touching - beside * shape.shared, shape.per_window * _MISSED_SHARE)
+        added = np.where(beside, shape.touching - beside * shape.shared, shape.per_window)
 
-        def table(part: Rows, bins: Rows, values: Reals) -> sparse.csr_array:
+        def table(part: Rows, bins: Rows, values: Reals) -> scipy.sparse.csr_array:
             kept = (part >= 0) & (values > 0)
             size = parts, len(tally.bins.size)
-            return sparse.csr_array((values[kept].astype(np.float32), (part[kept], bins[kept])), size)
+            return scipy.sparse.csr_array((values[kept].astype(np.float32), (part[kept], bins[kept])), size)
 
         counted = np.flatnonzero(confirmed & (events.part >= 0))
         _, first_of_run = np.unique(run[counted], return_index=True)
         return cls(
             tally=tally,
-            confirmed=np.bincount(events.part[counted], minlength=parts).astype(float),
+            confirmed=np.bincount(events.part[counted], worth[counted], parts).astype(float),
             certain=np.bincount(events.part[counted[first_of_run]], minlength=parts).astype(float),
-            doubtful=table(events.part, bin_of_event, 1.0 - confirmed),
+            doubtful=table(events.part, bin_of_event, worth * ~confirmed),
             missed=table(windows.part[unheard], windows.bin[unheard], added),
             joined=table(windows.part[unheard], windows.bin[unheard], -added),
             shape=shape,
@@ -111,9 +120,10 @@ class CountModel:
         The best estimates add up, however the parts are grouped.
         """
         grouping = _grouping(row_of_part, rows)
+        readings = self.tally.plain_chances
         low, high = np.zeros((2, rows))
         for start, stop in blocks(0, rows, _ROWS_AT_ONCE):
-            drawn = [self._draw(grouping[start:stop], chances) for chances in self.tally.chances]
+            drawn = [self._draw(grouping[start:stop], chances) for chances in readings]
             low[start:stop] = np.quantile(drawn, TAIL, axis=2, method="lower").min(axis=0)
             high[start:stop] = np.quantile(drawn, 1 - TAIL, axis=2, method="higher").max(axis=0)
         value = self.best(row_of_part, rows)
@@ -126,12 +136,13 @@ class CountModel:
 
     def draws(self, row_of_part: Rows, rows: int) -> Reals:
         """Possible true counts, readings by rows by draws. The rows of one draw belong together."""
-        return np.array([self._draw(_grouping(row_of_part, rows), chances) for chances in self.tally.chances])
+        grouping = _grouping(row_of_part, rows)
+        return np.array([self._draw(grouping, chances) for chances in self.tally.plain_chances])
 
-    def after(self, later: Tally) -> "CountModel":
+    def after(self, later: Tally) -> CountModel:
         """The model to expect once the audit has reached a later tally."""
         unheard = self.tally.unheard.clip(1)
-        still = sparse.diags_array(later.unheard / unheard)
+        still = scipy.sparse.diags_array(later.unheard / unheard)
         gained = (self.doubtful + self.missed - self.joined) @ ((later.yes - self.tally.yes) / unheard)
         doubtful, missed, joined = (each @ still for each in (self.doubtful, self.missed, self.joined))
         return CountModel(later, self.confirmed + gained, self.certain, doubtful, missed, joined, self.shape)
@@ -143,7 +154,7 @@ class CountModel:
         best: Reals = np.maximum(self.certain, self.confirmed + uncertain)
         return best
 
-    def _draw(self, grouping: sparse.csr_array, chances: Floats) -> Reals:
+    def _draw(self, grouping: scipy.sparse.csr_array, chances: Floats) -> Reals:
         """Possible true counts for each draw of the chances, rows by draws."""
         rng, shape = np.random.default_rng(0), self.shape
         split = np.exp(rng.normal(size=chances.shape[1]) * np.interp(shape.crowding, [0, 1], _SPLIT_SPREAD))
@@ -154,22 +165,22 @@ class CountModel:
 
         found = doubtful.sum(axis=1)[:, None]
         runs = np.ceil(found / shape.cluster).astype(int)
-        real = rng.binomial(runs, (real / found.clip(1)).clip(0, 1)) * found / runs.clip(1)
+        real = rng.binomial(runs, (real / found.clip(1e-9)).clip(0, 1)) * found / runs.clip(1)
         clumping = max(shape.cluster - 1, 1e-3)
         added = rng.poisson(rng.gamma(added / clumping, clumping))
         drawn = (confirmed + real + added - rng.poisson(lost)) * split
         spread = np.sqrt(
-            np.interp(shape.crowding, [0, 1], _ROW_SPREAD) * shape.cluster / drawn.clip(shape.cluster)
+            np.interp(shape.crowding, [0, 1], _ROW_VARIANCE) * shape.cluster / drawn.clip(shape.cluster)
         )
         drawn = np.rint(drawn * np.exp(spread * rng.normal(size=drawn.shape)))
         counts: Reals = np.maximum(drawn, (grouping @ self.certain)[:, None])
         return counts
 
 
-def _grouping(row_of_part: Rows, rows: int) -> sparse.csr_array:
+def _grouping(row_of_part: Rows, rows: int) -> scipy.sparse.csr_array:
     parts = np.flatnonzero(row_of_part >= 0)
     ones = np.ones(len(parts), np.float32)
-    return sparse.csr_array((ones, (row_of_part[parts], parts)), (rows, len(row_of_part)))
+    return scipy.sparse.csr_array((ones, (row_of_part[parts], parts)), (rows, len(row_of_part)))
 
 
 def _starts_run(events: FoundEvents, recording: Rows) -> Flags:
@@ -179,8 +190,14 @@ def _starts_run(events: FoundEvents, recording: Rows) -> Flags:
     return starts
 
 
-def _shape(windows: SurveyWindows, events: FoundEvents, trust: Reals, run: Rows) -> _EventShape:
-    """Measure the events that were found, each weighed by the chance that it is real.
+def _worth_of_a_repeat(starts_run: Flags, trust: Reals) -> float:
+    """The share of repeats that are events of their own: high if the sound mostly repeats, and else low."""
+    runs, repeats = trust @ starts_run, trust @ ~starts_run
+    return float(max(0, 1 - _SPURIOUS_REPEATS * runs / repeats)) if repeats else 1.0
+
+
+def _shape(windows: SurveyWindows, events: FoundEvents, trust: Reals, worth: Reals, run: Rows) -> _EventShape:
+    """Measure the events that were found, each weighed by the chance that its windows hold the class.
 
     One made-up event in a window of its own keeps the ratios finite.
     """
@@ -196,8 +213,8 @@ def _shape(windows: SurveyWindows, events: FoundEvents, trust: Reals, run: Rows)
     in_run = np.bincount(run, minlength=1)[run]
     total, holding = trust.sum() + 1, weight.sum() + 1
     return _EventShape(
-        per_window=total / holding,
-        touching=(weight @ touching + 1) / holding,
+        per_window=(trust @ worth + 1) / holding,
+        touching=(weight @ covering(events.first, events.last + 1, worth) + 1) / holding,
         shared=(pairs @ goes_on + 1) / (pairs.sum() + 1),
         cluster=(trust @ in_run + 1) / total,
         crowding=1 - (trust @ (1 / in_run) + 1) / total,

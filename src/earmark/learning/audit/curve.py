@@ -10,18 +10,18 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from earmark.learning.audit.bins import Reals
 from earmark.learning.pool import Rows
 
 LOG_ODDS = np.arange(-16, 7.01, 0.25)
 
-_SLOPES = np.array([0, 1, 2.5, 5, 12])  # for each unit of the log odds of rank
-_SLOPE_ODDS = np.array([0.25, 0.25, 0.25, 0.15, 0.1])
-_SLOPE_CHANGES = 1.0  # in each unit
+_SLOPES = np.array([0, 0.75, 1.25, 1.75, 2.5, 5, 12])  # for each unit of the log odds of rank
+_SLOPE_ODDS = np.array([0.08, 0.2, 0.27, 0.2, 0.12, 0.08, 0.05])
+_SLOPE_CHANGES = 0.4  # in each unit
 _FIRST = np.exp(LOG_ODDS / 8)  # the top stratum's level
-_WANDER = 1.0  # in one unit
+_WANDER = 0.5  # in one unit
 _CAUTION = 0.35  # the cautious prior favours each level of the lowest stratum by its rate to this power
 
 
@@ -46,7 +46,8 @@ def draw_curves(sizes: Rows, log_likelihood: Reals, draws: int, rng: np.random.G
         belief = np.einsum("sl,slm->sm", step.turn.T @ beliefs[-1], step.fall) * likelihood
         beliefs.append(belief / belief.sum())
 
-    lowest = np.stack([beliefs[-1].ravel(), (beliefs[-1] * expit(LOG_ODDS) ** _CAUTION).ravel()])
+    cautious = beliefs[-1] * scipy.special.expit(LOG_ODDS) ** _CAUTION
+    lowest = np.stack([beliefs[-1].ravel(), cautious.ravel()])
     slope, level = np.divmod(pick(lowest, np.repeat([[0], [1]], draws, axis=1), rng), len(LOG_ODDS))
     levels = [level]
     for step, belief in zip(steps[::-1], beliefs[-2::-1], strict=True):

@@ -4,16 +4,14 @@ from dataclasses import dataclass, fields
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
+import scipy
 
 from earmark.learning.audit.bins import Reals
 from earmark.learning.audit.tally import Tally
 
 Goal = Literal["precision", "recall"]
 
-TAIL = (
-    0.015  # of the posterior on each side: under 2.5%, to leave room for a model that the prior suits poorly
-)
+TAIL = 0.015  # of the posterior on each side: under 2.5%, to allow for a model that the prior suits poorly
 _USELESS_WIDTH = 0.9  # of all that a figure could be
 
 
@@ -123,7 +121,7 @@ def _hidden_without_a_trend(tally: Tally, cut: int) -> tuple[float, float]:
     flagged = yes + no + unheard
     likely = (yes + float(np.median(tally.hidden[0, :, cut]))) / flagged
     shares = np.array([[yes / (yes + no + unsure)], [(yes + unsure) / (yes + no + unsure)], [likely]])
-    slack = ndtri(TAIL) ** 2 * unheard / (max(1, flagged - 1) * (yes + no))
+    slack = scipy.special.ndtri(TAIL) ** 2 * unheard / (max(1, flagged - 1) * (yes + no))
     reach = np.sqrt(slack * shares * (1 - shares) + slack**2 / 4)
     ends = (shares + slack / 2 + reach * [-1, 1]) / (1 + slack) * flagged
     hidden = (np.rint(ends) - yes).clip(0, unheard)

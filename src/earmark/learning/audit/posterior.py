@@ -6,17 +6,17 @@ more or less so, but scores like anything else. Only the site's own answers can 
 """
 
 import numpy as np
-from scipy.special import expit, log_expit, softmax
+import scipy
 
 from earmark.learning.audit.bins import Bins, Reals
 from earmark.learning.audit.curve import LOG_ODDS, draw_curves, pick
-from earmark.learning.audit.effects import fit_effects
+from earmark.learning.audit.effects import answer_log_likelihood, fit_effects
 from earmark.learning.pool import Floats, Rows
 
 DRAWS = 1_000
 
-_DEAF_FALL = 2.0
-_DEAF_CHANCE = 0.25  # of each site, before any answer
+_DEAF_CHANCE = 0.25  # before any answer, of a site where nothing is found
+_DEAF_FALL = 2.0  # in the log of that chance, at a site with the mean rate of finds
 _LOG_RATIOS = np.arange(-2, 5.1, 0.5)  # of a deaf site's true rate to the mean rate
 _RATIO_ODDS = (1 + _LOG_RATIOS**2 / 4) ** -2.5  # Student's t
 _ROUNDS = 2
@@ -32,7 +32,7 @@ def draw_chances(bins: Bins, cut: int, yes: Rows, no: Rows, taught_yes: Rows) ->
     explained = yes.astype(float)  # the yeses that are not owed to deafness
     for _ in range(_ROUNDS):
         effects = fit_effects(bins, cut, explained, no.astype(float))
-        chance = expit(effects.log_odds)
+        chance = scipy.special.expit(effects.log_odds)
         floors, shares = _deafness(bins, chance, yes, no, taught_yes)
         with_floor = chance[:, None] + (1 - chance[:, None]) * floors[bins.site]
         explained = yes * (shares[bins.site] * chance[:, None] / with_floor).sum(axis=1)
@@ -41,13 +41,13 @@ def draw_chances(bins: Bins, cut: int, yes: Rows, no: Rows, taught_yes: Rows) ->
     heard = np.flatnonzero(yes + no)
     log_odds = effects.offset[heard, None] + LOG_ODDS
     log_likelihood = np.zeros((len(sizes), len(LOG_ODDS)))
-    each = explained[heard, None] * log_expit(log_odds) + no[heard, None] * log_expit(-log_odds)
+    each = answer_log_likelihood(log_odds, explained[heard, None], no[heard, None])
     np.add.at(log_likelihood, bins.stratum[heard], each)
     curves = draw_curves(sizes, log_likelihood, DRAWS, rng).mT.astype(np.float32)
 
     drawn = effects.deviations(DRAWS, rng)
     drawn += effects.offset[:, None].astype(np.float32)
-    chances: Floats = expit(curves[:, bins.stratum] + drawn)
+    chances: Floats = scipy.special.expit(curves[:, bins.stratum] + drawn)
     site = np.repeat(np.arange(len(floors)), DRAWS).reshape(-1, DRAWS)
     floor = floors[site, pick(shares, site, rng)].astype(np.float32)
     chances += (1 - chances) * floor[bins.site]
@@ -57,10 +57,9 @@ def draw_chances(bins: Bins, cut: int, yes: Rows, no: Rows, taught_yes: Rows) ->
 def _deafness(bins: Bins, chance: Reals, yes: Rows, no: Rows, taught_yes: Rows) -> tuple[Reals, Reals]:
     """Possible floors and the posterior share of each, sites by floors. The first floor is 0."""
     windows = np.bincount(bins.site, bins.size)
-    positives = np.bincount(bins.site, bins.size * chance) + taught_yes[: len(windows)]
-    found = (
-        np.bincount(bins.site, bins.size * chance) / windows.clip(1) / ((bins.size @ chance) / windows.sum())
-    )
+    expected = np.bincount(bins.site, bins.size * chance)
+    positives = expected + taught_yes[: len(windows)]
+    found = expected / windows.clip(1) / (expected.sum() / windows.sum())
     rates = positives.sum() / windows.sum() * np.exp(_LOG_RATIOS)
     floors = (rates - (positives / windows.clip(1))[:, None]).clip(0, 0.9) * (np.count_nonzero(windows) > 1)
     floors = np.pad(floors, [(0, 0), (1, 0)])
@@ -73,4 +72,4 @@ def _deafness(bins: Bins, chance: Reals, yes: Rows, no: Rows, taught_yes: Rows) 
     log_shares = np.log(np.hstack([1 - deaf, deaf * _RATIO_ODDS / _RATIO_ODDS.sum()]))
     each = yes[heard, None] * np.log1p(-absent) + no[heard, None] * np.log(absent)
     np.add.at(log_shares, bins.site[heard], each)
-    return floors, softmax(log_shares, axis=1)
+    return floors, scipy.special.softmax(log_shares, axis=1)

@@ -56,14 +56,19 @@ class Tally:
     def chances(self) -> list[Floats]:
         """For each reading of the answers, the chance that a window holds the class: bins by draws.
 
-        The first gives the best estimate, and the next has a cautious prior. Unsure answers are seldom a fair
-        sample, so where there are any, further readings take them all for no, and all for yes.
+        Each comes under a plain prior and then a cautious one. The first gives the best estimate. Unsure
+        answers are seldom a fair sample, so further readings take them all for no, and all for yes.
         """
         readings = [(self.yes, self.no)]
         if self.unsure.any():
             readings += [(self.yes, self.no + self.unsure), (self.yes + self.unsure, self.no)]
         drawn = (draw_chances(self.bins, self.own_cut, yes, no, self.taught_yes) for yes, no in readings)
         return [chances for priors in drawn for chances in priors]
+
+    @property
+    def plain_chances(self) -> list[Floats]:
+        """The readings of `chances` under the plain prior."""
+        return self.chances[::2]
 
     @cached_property
     def typical_chances(self) -> Reals:

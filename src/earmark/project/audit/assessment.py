@@ -122,7 +122,9 @@ class Assessment:
         waiting = frame.unasked(verdicts) & (sample_rows >= 0) & ~(yes | no)[sample_rows]
         yes |= blind["yes"] | (bins == TAUGHT_YES)
         no |= blind["no"] | (bins == TAUGHT_NO)
-        events = _found_events(in_events, np.where(yes, -1, stratum), no | (bins == _OUTSIDE), records)
+        marked = np.isin(_keys(starts, ends), heard.yes_keys)
+        rank, barred = np.where(yes, -1, stratum), no | (bins == _OUTSIDE)
+        events = _found_events(in_events, rank, barred, records["confirmed"], marked)
         return cls(tally, waiting, windows, bins, flagged, yes, no, events)
 
     @property
@@ -150,6 +152,7 @@ class _HeardWindows(NamedTuple):
     absent: Flags  # most of it was heard without the class
     accepted: Flags  # it has most of an event that was confirmed in verifying
     rejected: Flags  # it has most of an event that was rejected there
+    yes_keys: NDArray[np.complexfloating]  # of the stretches with a yes
 
     @classmethod
     def of(cls, snapshot: Snapshot, windows: PoolWindows, class_id: int) -> "_HeardWindows":
@@ -163,7 +166,7 @@ class _HeardWindows(NamedTuple):
         ]
         recording, start_s, end_s, is_yes, verified = np.reshape(said, (-1, 5)).T
         starts, ends = (windows.axis.at(recording.astype(int), time_s) for time_s in (start_s, end_s))
-        pairs = windows.overlaps(starts, ends)
+        pairs, yes_keys = windows.overlaps(starts, ends), _keys(starts, ends)[is_yes > 0]
         is_yes, verified = is_yes[pairs.stretch] > 0, verified[pairs.stretch] > 0
         absent_s = np.bincount(pairs.window, pairs.shared_s * ~is_yes, len(windows.starts))
         main = np.zeros(len(is_yes), bool)
@@ -172,7 +175,13 @@ class _HeardWindows(NamedTuple):
             absent=absent_s > (windows.ends - windows.starts) - _ROUNDING_S,
             accepted=windows.among(pairs.window[main & verified & is_yes]),
             rejected=windows.among(pairs.window[main & verified & ~is_yes]),
+            yes_keys=yes_keys,
         )
+
+
+def _keys(starts: Reals, ends: Reals) -> NDArray[np.complexfloating]:
+    """One number for each stretch of the axis, equal where stretches agree to a hundredth of a second."""
+    return np.round(starts + 1j * ends, 2)
 
 
 def _rows_of(verdicts: Mapping[int, Verdict], said: str, sample_rows: Rows, windows: PoolWindows) -> Flags:
@@ -180,13 +189,13 @@ def _rows_of(verdicts: Mapping[int, Verdict], said: str, sample_rows: Rows, wind
     return windows.among(rows[rows >= 0])
 
 
-def _found_events(pairs: Overlaps, rank: Rows, barred: Flags, records: NDArray[Any]) -> FoundEvents:
+def _found_events(pairs: Overlaps, rank: Rows, barred: Flags, confirmed: Flags, marked: Flags) -> FoundEvents:
     """Each event with the windows that hold it. The best has the lowest `rank`, and none is `barred`."""
     kept = pairs.holds & ~barred[pairs.window]
     event, window = pairs.stretch[kept], pairs.window[kept]
     first, last, best = (_first_of_each(event, key) for key in (window, -window, rank[window]))
-    confirmed = records["confirmed"][event[first]]
-    return FoundEvents(event[first], window[first], window[last], window[best], confirmed)
+    events = event[first]
+    return FoundEvents(events, window[first], window[last], window[best], confirmed[events], marked[events])
 
 
 def _first_of_each(group: Rows, key: NDArray[Any]) -> Rows:
