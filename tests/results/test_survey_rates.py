@@ -12,6 +12,10 @@ import pytest
 import soundfile
 
 import earmark
+from earmark.learning.audit.bins import Bins
+from earmark.learning.audit.counts import CountModel, FoundEvents, SurveyWindows
+from earmark.learning.audit.sample import Strata
+from earmark.learning.audit.tally import Tally
 
 ESTIMATES = ("estimated", "estimated_low", "estimated_high")
 
@@ -98,6 +102,33 @@ def test_precision_takes_in_verifying_and_the_model_keeps_its_own(taught, survey
     taught.export_model(tmp_path / "model.onnx")
     exported = earmark.load(tmp_path / "model.onnx").quality["whistle"]["precision"]
     assert exported["value"] == findings.untaught.precision.value
+
+
+@pytest.mark.parametrize(("present", "tally"), [(True, "confirmed"), (False, "rejected"), (None, "unsure")])
+def test_a_verdict_stays_with_an_event_whose_edges_have_moved(taught, present, tally):
+    walk = taught.verify("whistle")
+    clip, left = walk.next_clip(), walk.progress().left
+    walk.answer(taught.clip(clip.file, clip.start_s - 0.04, clip.end_s - 0.04), present)
+    assert (getattr(walk.progress(), tally), walk.progress().left) == (1, left - 1)
+    assert clip.stretch not in [each.stretch for each in walk.next_clips(left)]
+
+
+def test_a_yes_to_a_window_of_two_calls_counts_for_less_than_a_yes_to_each():
+    size = 40
+    strata = Strata(np.array([size]), np.zeros(1))
+    tally = Tally.blank(strata, Bins.by_score(strata.sizes), 1, np.zeros(1), 0)
+    tally = tally.with_answers(np.zeros(10, int), np.zeros(30, int))
+    rows, nothing = np.arange(size), np.zeros(size, int)
+    windows = SurveyWindows(nothing, nothing, nothing, searched=rows % 4 == 0, heard=rows >= 0)
+
+    def estimated(calls, marked):
+        at = np.repeat(rows[::4], calls)
+        events = FoundEvents(0 * at, at, at, at, confirmed=at >= 0, marked=np.full(len(at), marked))
+        return CountModel.of(tally, windows, events, 1).best(np.zeros(1, int), 1)[0]
+
+    assert estimated([2] + [1] * 9, marked=True) == 11
+    assert estimated([2] + [1] * 9, marked=False) == 10
+    assert 28 < estimated(3, marked=False) < 30  # a sound that always repeats
 
 
 def test_recordings_indexed_after_an_audit_get_no_estimate(taught, survey, tmp_path):

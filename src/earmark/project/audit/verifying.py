@@ -27,7 +27,14 @@ from earmark.store import Verdict
 
 LONGEST_CLIP_S = 10.0
 
-_PRECEDENCE: tuple[Verdict | None, ...] = ("yes", None, "unsure", "no")  # of the events in one cell
+_PRECEDENCE: tuple[Verdict | None, ...] = (
+    "yes",
+    None,
+    "unsure",
+    "no",
+)  # among parts, and among a cell's events
+_CONFIRMING_SHARES = {"verify": 0.0, "audit": 0.5}  # a yes that covers more of an event than this confirms it
+_UNHEARD_S = 1.0  # the most of an event that a no may leave out
 
 
 @dataclass(frozen=True)
@@ -117,19 +124,25 @@ class Verification(ClassQuestions):
         for event in events:
             parts = _parts(event, found)
             if self._verdict(account, parts) is None:
-                yield next(part for part in parts if account.verdict(part, self.class_id) is None)
+                yield next(part for part in parts if self._part_verdict(account, part) is None)
 
     def _verdict(self, account: Account, parts: list[Stretch]) -> Verdict | None:
-        said = {account.verdict(part, self.class_id) for part in parts}
-        if "yes" in said:
-            return "yes"
-        if None not in said:
-            return "unsure" if "unsure" in said else "no"
-        # A yes about a window confirms the calls in it.
-        middle_s = (parts[0].start_s + parts[-1].end_s) / 2
-        yeses = account.recording(parts[0].recording_id).of_class(self.class_id).yes
-        audited = (part for yes in yeses if yes.answer.purpose == "audit" for part in yes.parts)
-        return "yes" if any(start_s <= middle_s < end_s for start_s, end_s in audited) else None
+        said = {self._part_verdict(account, part) for part in parts}
+        return next(each for each in _PRECEDENCE if each in said)
+
+    def _part_verdict(self, account: Account, part: Stretch) -> Verdict | None:
+        """More teaching moves an event's edges a little, so an answer need not fit them exactly."""
+        if verdict := account.verdict(part, self.class_id):
+            return verdict
+        time = account.recording(part.recording_id).of_class(self.class_id)
+        for yes in time.yes:
+            share = part.shared_s(yes.parts) / part.duration_s
+            if share > _CONFIRMING_SHARES.get(yes.answer.purpose, 1):
+                return "yes"
+        no_s, unsure_s = part.shared_s(time.no), part.shared_s(time.unsure)
+        if part.duration_s - no_s - unsure_s > min(part.duration_s / 2, _UNHEARD_S):
+            return None
+        return "unsure" if unsure_s else "no"
 
     def _of_earlier_events(
         self, account: Account, events: NDArray[Any], found: Detections
