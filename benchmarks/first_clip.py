@@ -6,10 +6,15 @@ python -m benchmarks.first_clip long flat    # one long recording: new, and alre
 
 import argparse
 import io
+import os
 import shutil
+import subprocess
+import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import av
 import numpy as np
@@ -21,7 +26,6 @@ from benchmarks import data, large_pools
 from benchmarks.browser import chromium, running
 from benchmarks.measure import show
 from earmark.files import whole_file
-from earmark.store import Recording
 
 FILES = 100_000
 MP3_RATE_HZ = 44_100
@@ -61,17 +65,12 @@ def long_recording(hours: int, kind: str) -> Path:
     return path
 
 
-def one_recording_project(hours: int) -> Path:
-    """The large pools' vectors as those of one recording, whose audio is away."""
-    folder = data.CACHE / f"one-recording-{hours}h"
-    if not earmark.Project.exists(folder):
-        project = earmark.Project.create(folder, embedder="mn04", weights=data.WEIGHTS)
-        with project, project.store.vectors.writer() as writer:
-            for hour in range(hours):
-                writer.append(large_pools.blended(hour))
-            writer.finish(Recording(folder / "away.wav", 0, 0, "0", 3600.0 * hours, 16_000, 1))
-            writer.commit()
-    return folder
+def beside_last_release(measure: str, job_s: Callable[[], float]) -> None:
+    """Show the seconds that a job gives when the processes that it starts run today's code, and the old."""
+    ours_s = job_s()
+    with patch.dict(os.environ, PYTHONPATH=str(data.last_release() / "src")):
+        released_s = job_s()
+    show(measure, f"{ours_s:.2f} s", f"{released_s:.2f} s in the last release")
 
 
 def first_clip_s(browser: Browser, *arguments: object) -> float:
@@ -79,7 +78,7 @@ def first_clip_s(browser: Browser, *arguments: object) -> float:
         start = time.perf_counter()
         with running("label", *arguments, "--classes", "buzz") as (address, _):
             page.goto(address)
-            page.locator('.stage[aria-busy="false"]').wait_for(timeout=120_000)
+            page.locator('.stage[aria-busy="false"]').wait_for(timeout=600_000)
             return time.perf_counter() - start
 
 
@@ -99,19 +98,20 @@ def long() -> None:
     recordings = {(hours, kind): long_recording(hours, kind) for kind in ("wav", "mp3") for hours in (1, 15)}
     with chromium() as browser:
         for (hours, kind), path in recordings.items():
-            took = new_project_s(browser, path)
-            show(f"From label to the first clip, one new {hours}-hour {kind.upper()}", f"{took:.1f} s")
+            measure = f"From label to the first clip, one new {hours}-hour {kind.upper()}"
+            beside_last_release(measure, partial(new_project_s, browser, path))
+
+
+def indexed_recording_s(hours: int) -> float:
+    script = [sys.executable, "-m", "benchmarks.one_recording", str(large_pools.hour_of_sound()), str(hours)]
+    weights = [f"--weights={data.WEIGHTS}"] if data.WEIGHTS else []
+    return float(subprocess.check_output([*script, *weights], cwd=data.ROOT))
 
 
 def flat() -> None:
-    for hours in (15, 60, 240, 960):
-        folder = large_pools.scratch_copy(one_recording_project(hours))
-        start = time.perf_counter()
-        with earmark.Project.open(folder) as project:
-            project.set_classes(["buzz"])
-            project.next_clip()
-        took = time.perf_counter() - start
-        show(f"From opening to the first clip, one indexed recording of {hours} hours", f"{took:.2f} s")
+    for hours in (15, 60, 240):
+        measure = f"From opening to the first clip, one recording of {hours} hours"
+        beside_last_release(measure, partial(indexed_recording_s, hours))
 
 
 def large() -> None:
