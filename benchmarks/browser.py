@@ -1,11 +1,13 @@
 """Headless Chromium on Earmark's page, for the tests, the benchmark and the docs' screenshots."""
 
+import os
 import re
 import shutil
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
@@ -24,11 +26,18 @@ def chromium() -> Iterator[Browser]:
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=[*_QUIET, "--disable-gpu"])
 
 
+def environment(source: Path | None) -> dict[str, str]:
+    return os.environ | ({"PYTHONPATH": str(source)} if source else {})
+
+
 @contextmanager
-def running(*arguments: object) -> Iterator[tuple[str, "subprocess.Popen[str]"]]:
-    """Run `earmark label` or `earmark demo` in a process of its own, and give the address that it prints."""
+def running(*arguments: object, source: Path | None = None) -> Iterator[tuple[str, "subprocess.Popen[str]"]]:
+    """Run `earmark label` or `earmark demo` in a process of its own, and give the address that it prints.
+
+    `source` is the folder of another release's code, to run in place of this one.
+    """
     command = [sys.executable, "-m", "earmark", *map(str, arguments), "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment(source)) as process:
         try:
             assert process.stdout
             yield next(line.strip() for line in process.stdout if re.match(r"http://", line)), process

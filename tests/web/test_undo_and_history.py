@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+import earmark
 from benchmarks.browser import running
 
 
@@ -106,7 +107,7 @@ def test_verify_keeps_its_count_and_follows_the_model(taught):
     taught.open("verify?label=1")
     taught.see("2 confirmed")
 
-    with type(site.project).open(site.folder) as outside:
+    with earmark.Project.open(site.folder) as outside:
         before = outside.verify("whistle").progress().total
         for clip in outside.pool.clips(range(150, 180)):
             outside.answer(clip, ["whistle"])
@@ -116,12 +117,46 @@ def test_verify_keeps_its_count_and_follows_the_model(taught):
     taught.see(f"of {after} events")
 
 
+@pytest.mark.parametrize("change", ["threshold", "method"])
+def test_verify_follows_a_change_made_outside_the_page(taught, survey, change):
+    def events(project):
+        return project.verify("whistle").next_clips(100)
+
+    site = taught.site
+    taught.open("verify?label=1")
+    taught.clip()
+    taught.open("start")
+    with earmark.Project.open(site.folder) as outside:
+        before = events(outside)
+        if change == "method":
+            outside.method = "ac"
+        else:
+            audit = outside.audit("whistle")
+            for clip in audit.next_clips(40):
+                audit.answer(clip, "whistle" in survey.truth(clip))
+            audit.choose_threshold(recall=0.3)
+        after, progress = events(outside), outside.verify("whistle").progress()
+    assert after != before
+    taught.open("verify?label=1")
+    assert taught.clip() == after[0]
+    taught.see(f"{progress.left} of {progress.total} events left")
+
+
 def test_verify_for_a_history_asks_for_one_event_at_each_site(taught):
     taught.open("verify?label=1")
     taught.page.get_by_role("combobox", name="Check").select_option("one a site and day")
     taught.see("2 of 3 occasions left")  # the marsh's were confirmed while labelling
     assert {clip.site for clip in taught.press_each("yy")} == {"ridge", "yard"}
     taught.see("3 confirmed")
+
+
+def test_verify_keeps_to_the_sites_that_results_chose(taught):
+    taught.open("verify?label=1&occasion=1&sites=yard")
+    taught.see("Only yard.")
+    assert taught.press_each("y")[0].site == "yard"
+    taught.see("0 of 1 occasion left")
+    taught.click("Verify everywhere", "link")
+    assert taught.clip().site == "ridge"
 
 
 def test_the_views_that_teach_warn_first_that_an_audit_stands(taught):

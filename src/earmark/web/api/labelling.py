@@ -34,6 +34,9 @@ class Wish(Asker):
     queue: Queue = "label"
     focus: Id | None = None
     occasion: int | None = Field(None, ge=1)  # in days: verify one event for each site and occasion
+    sites: str = ""  # those to verify, one on each line
+    from_date: Text = Field("", alias="from")
+    to_date: Text = Field("", alias="to")
     keep: list[Span] = Field([], max_length=100)  # the clips that the page has in hand
 
 
@@ -74,7 +77,13 @@ def _to_check(project: Project, wish: Wish, keep: list[Clip]) -> list[Json]:
         return [clip_json(clip) for clip in held if clip not in keep][:1]
     if wish.queue == "audit":
         return list(map(clip_json, project.audit(label).next_clips(1, person=holder, keep=keep)))
-    verification = project.verify(label, occasion_days=wish.occasion)
+    verification = project.verify(
+        label,
+        occasion_days=wish.occasion,
+        sites=wish.sites.splitlines(),
+        from_date=wish.from_date or None,
+        to_date=wish.to_date or None,
+    )
     events = verification.next_clips(1, person=holder, keep=keep)
     return [clip_json(event) | band_json(verification.band_hz(event)) for event in events]
 
