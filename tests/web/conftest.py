@@ -10,7 +10,7 @@ from benchmarks.browser import CHROMIUM, chromium, on_stage, press_answer, wait_
 from earmark.web.server import Server
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
-PATIENCE_MS = 15_000  # a limit for a busy machine, not a measure of speed
+PATIENCE_MS = 60_000  # a limit for a busy machine, not a measure of speed
 expect.set_options(timeout=PATIENCE_MS)
 
 

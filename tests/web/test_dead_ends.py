@@ -93,8 +93,8 @@ def test_review_opens_the_suggestions_where_there_are_no_classes(suggested):
 @pytest.mark.parametrize(("first_key", "said"), [("y", [{"owl": "yes"}]), ("s", [])])
 def test_a_stretch_is_answered_or_skipped_for_each_species_apart(suggested, first_key, said):
     suggested.site.project.set_classes(["owl", "fox"])
-    for label, key, left in ((1, first_key, {"owl": 1, "fox": 1}), (2, "s", {"owl": 1, "fox": 0})):
-        suggested.open(f"suggestions?label={label}")
+    for name, key, left in (("owl", first_key, {"owl": 1, "fox": 1}), ("fox", "s", {"owl": 1, "fox": 0})):
+        suggested.open(f"suggestions?label={suggested.site.project.class_ids()[name]}")
         assert suggested.clip().start_s == 0
         suggested.press(key)
         assert waiting(suggested) == left
@@ -102,8 +102,8 @@ def test_a_stretch_is_answered_or_skipped_for_each_species_apart(suggested, firs
 
 
 def test_suggestions_follow_a_renamed_class(suggested):
-    suggested.site.project.set_classes(["owl"])
-    suggested.open("suggestions?label=1")
+    suggested.open("suggestions")
+    suggested.click("Add the class, and check")
     suggested.answer(1)
     suggested.open("start")
     suggested.click("Rename owl")

@@ -79,6 +79,8 @@ def test_explore_listens_answers_and_labels_a_region(taught):
         )
     page.mouse.up()
     taught.click("Label these 180")
+    taught.see("Which class are you looking for?")
+    taught.press("1")
     expect(page.locator(".tile canvas")).to_have_count(12)
 
 

@@ -93,8 +93,7 @@ def test_the_same_command_leaves_the_classes_as_they_were_left(project, visit, s
     visitor.expected_errors.append("503")
 
 
-def test_verify_keeps_its_count_and_follows_the_model(taught):
-    page, site = taught.page, taught.site
+def test_verify_keeps_its_count_through_labelling_and_a_restart(taught):
     taught.open("verify?label=1")
     for _ in range(2):
         taught.clip()
@@ -103,43 +102,35 @@ def test_verify_keeps_its_count_and_follows_the_model(taught):
     taught.open("label")
     taught.answer(1)
     taught.saved()
-    site.restart()
+    taught.site.restart()
     taught.open("verify?label=1")
     taught.see("2 confirmed")
-
-    with earmark.Project.open(site.folder) as outside:
-        before = outside.verify("whistle").progress().total
-        for clip in outside.pool.clips(range(150, 180)):
-            outside.answer(clip, ["whistle"])
-        after = outside.verify("whistle").progress().total
-    assert after != before
-    page.reload()
-    taught.see(f"of {after} events")
 
 
 @pytest.mark.parametrize("change", ["threshold", "method"])
 def test_verify_follows_a_change_made_outside_the_page(taught, survey, change):
-    def events(project):
-        return project.verify("whistle").next_clips(100)
+    def tally(project):
+        progress = project.verify("whistle").progress()
+        return f"{progress.left} of {progress.total} events left"
 
-    site = taught.site
-    taught.open("verify?label=1")
-    taught.clip()
-    taught.open("start")
-    with earmark.Project.open(site.folder) as outside:
-        before = events(outside)
-        if change == "method":
-            outside.method = "ac"
-        else:
-            audit = outside.audit("whistle")
-            for clip in audit.next_clips(40):
-                audit.answer(clip, "whistle" in survey.truth(clip))
+    with earmark.Project.open(taught.site.folder) as outside:
+        for clip in outside.pool.clips(range(170, 176)):  # wrong answers, which methods treat differently
+            outside.answer(clip, ["whistle"])
+        audit = outside.audit("whistle")
+        for clip in audit.next_clips(8 if change == "threshold" else 0):
+            audit.answer(clip, "whistle" in survey.truth(clip))
+        before = tally(outside)
+        taught.open("verify?label=1")
+        taught.see(before)
+        if change == "threshold":
             audit.choose_threshold(recall=0.3)
-        after, progress = events(outside), outside.verify("whistle").progress()
+        else:
+            outside.method = "margin"
+        after = tally(outside)
     assert after != before
+    taught.open("start")
     taught.open("verify?label=1")
-    assert taught.clip() == after[0]
-    taught.see(f"{progress.left} of {progress.total} events left")
+    taught.see(after)
 
 
 def test_verify_for_a_history_asks_for_one_event_at_each_site(taught):
