@@ -187,6 +187,8 @@ def prepare_project(
         project.check_audio(audio)  # new settings drop vectors, which only the audio can restore
         if project.configure(**options):
             note("The settings have changed, so every recording is embedded again. All answers are kept.")
+            if remark := project.embedder_note:
+                note(remark)
     return project
 
 
