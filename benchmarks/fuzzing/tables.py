@@ -2,7 +2,10 @@
 
 import json
 import math
-from collections.abc import Callable, Iterator
+import os
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import openpyxl
@@ -72,6 +75,10 @@ LAYER = (
     '<dataset id="0"><point frame="8" value="100" duration="80" extent="800" label="owl"/>'
     "</dataset></data></sv>"
 )
+FOLDERS = (
+    "owl,fox/x.wav\n-owl/y.flac\nnoise/z.wav\n",
+    "b/owl/Positive/0.910_1_x_3.0s_6.0s.wav\nb/owl/Negative/y.flac\nb/owl/0.300_2_y_0.00s_3.00s.wav\n",
+)
 LAYOUTS = (
     "file,start,end,owl,fox,wren\nx.wav,0,3,1,0,NA\ny,3,6,POS,UNK,0\n",
     "file,start,end,owl,fox\nx.wav,0,3,-1.5,2.25\n",
@@ -80,6 +87,7 @@ LAYOUTS = (
     "INDIR,FOLDER,IN FILE,CHANNEL,OFFSET,DURATION,AUTO ID*,MANUAL ID\nE:,a,x.wav,0,2,3,NoID,frog\n",
     "File,Detection start,Detection end,Common name,Confidence,File offset\n"
     "y,2026-05-01 05:00:03,2026-05-01 05:00:06,Owl,0.8,00:00:03\n",
+    "file,species1,species2,verified,count\ny,\"c('owl')\",\"[fox, jay]\",TRUE,2\n",
     "row_id,site,audio_id,seconds,birds\ny_X_5,X,y,5,owl jay\n",
     "segment_id,start_time_seconds,end_time_seconds,label\ny_30000,1,2,dog\n",
     "sensor_id,audio_filename,annotator_id,1_engine_presence,8_dog_presence\n1,y.flac,7,-1,1\n",
@@ -98,10 +106,23 @@ def parse(path: Path) -> None:
     MATCHER.match(Name.of(table, event) for event in table.events)
 
 
-def texts(suffix: str, *samples: str) -> Callable[[Path], Iterator[Path]]:
+def parse_folders(listing: Path) -> None:
+    """Make a folder of empty clips, whose paths are the lines of a file, and read that."""
+    with tempfile.TemporaryDirectory() as folder:
+        for line in os.fsdecode(listing.read_bytes()).splitlines()[:50]:
+            clip = Path(folder, *(part for part in line.split("/")[:5] if part != ".."))
+            with suppress(OSError, ValueError):
+                clip.parent.mkdir(parents=True, exist_ok=True)
+                clip.touch()
+        parse(Path(folder))
+
+
+def texts(
+    suffix: str, *samples: str, encodings: Sequence[str] = ("utf-8", "utf-16")
+) -> Callable[[Path], Iterator[Path]]:
     def write(folder: Path) -> Iterator[Path]:
         for number, text in enumerate(samples):
-            for encoding in ("utf-8", "utf-16") if number == 0 else ("utf-8",):
+            for encoding in encodings if number == 0 else ("utf-8",):
                 path = folder / f"{number}-{encoding}{suffix}"
                 path.write_text(text, encoding)
                 yield path
@@ -153,7 +174,15 @@ TARGETS = {
         WORDS,
     ),
     "audacity": Target(
-        texts(".txt", "0.5\t1.5\towl\n\\\t100.0\t900.0\n2\t2\t\n", "0,500\t1,250\towl\n"), parse, WORDS
+        texts(
+            ".txt",
+            "0.5\t1.5\towl\n\\\t100.0\t900.0\n2\t2\t\n",
+            "0,500\t1,250\towl\n",
+            "1\t2\towl;0.88\n3\t4\tfox (91%)\n",
+            "0\t3\tStrix aluco_Tawny Owl\t0.8\n",
+        ),
+        parse,
+        WORDS,
     ),
     "label-studio": Target(
         texts(".json", json.dumps([TASK, TASK]), json.dumps(TASK, indent=1)), parse, WORDS
@@ -166,6 +195,7 @@ TARGETS = {
         parse,
         WORDS,
     ),
+    "folders": Target(texts(".txt", *FOLDERS, encodings=["utf-8"]), parse_folders, WORDS),
     "praat": Target(texts(".TextGrid", TEXTGRID), parse, WORDS),
     "sonic-visualiser": Target(texts(".svl", LAYER), parse, WORDS),
     "batdetect2": Target(

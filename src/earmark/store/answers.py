@@ -143,9 +143,10 @@ class Answers:
         return next(iter(self._select("key = ?", key)), None)
 
     def count(self) -> int:
-        return int(
-            self._database.value(f"SELECT count(*) FROM answers WHERE purpose != 'skip' AND {_STANDS}")
-        )
+        """How many stand, not counting skips. No import holds a skip, so imported answers are not read."""
+        skips = f"SELECT count(*) FROM answers WHERE batch_id IS NULL AND purpose = 'skip' AND {_STANDS}"
+        query = f"SELECT (SELECT count(*) FROM answers) - (SELECT count(*) FROM withdrawals) - ({skips})"
+        return int(self._database.value(query))
 
     def withdraw(self, answer_id: int | None = None, *, person: str) -> Answer | None:
         """Withdraw an answer, by default the last that `person` gave, and give it if it stood."""
