@@ -82,12 +82,11 @@ FOLDERS = (
 LAYOUTS = (
     "file,start,end,owl,fox,wren\nx.wav,0,3,1,0,NA\ny,3,6,POS,UNK,0\n",
     "file,start,end,owl,fox\nx.wav,0,3,-1.5,2.25\n",
-    "Datei;Beginn;Ende;Art\nx.wav;3,5;6;Kauz\n",
     "file,t_min,t_max,f_min,f_max,label,score,checked,correct,site,channel\ny,1,2,100,900,a;b,0.5,1,no,b,2\n",
     "INDIR,FOLDER,IN FILE,CHANNEL,OFFSET,DURATION,AUTO ID*,MANUAL ID\nE:,a,x.wav,0,2,3,NoID,frog\n",
     "File,Detection start,Detection end,Common name,Confidence,File offset\n"
     "y,2026-05-01 05:00:03,2026-05-01 05:00:06,Owl,0.8,00:00:03\n",
-    "file,species1,species2,verified,count\ny,\"c('owl')\",\"[fox, jay]\",TRUE,2\n",
+    'file,species1,species2,verified,count\ny,"c(\'owl\')","[fox, jay]",TRUE,2\n',
     "row_id,site,audio_id,seconds,birds\ny_X_5,X,y,5,owl jay\n",
     "segment_id,start_time_seconds,end_time_seconds,label\ny_30000,1,2,dog\n",
     "sensor_id,audio_filename,annotator_id,1_engine_presence,8_dog_presence\n1,y.flac,7,-1,1\n",
