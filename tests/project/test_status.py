@@ -1,6 +1,11 @@
+import io
 import json
 import subprocess
 import sys
+
+import pytest
+
+from earmark.cli.main import main
 
 
 def test_status_counts_what_is_there(project, run):
@@ -32,3 +37,14 @@ def test_wrong_usage_exits_with_2(run):
 def test_the_command_line_starts_without_heavy_imports():
     code = "import sys, earmark.cli.main; print({'numpy', 'onnxruntime', 'fastapi'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_redirected_output_is_utf8_with_its_own_line_endings_on_windows_too(project, monkeypatch):
+    project.set_classes(["sýkora ř"])
+    as_on_windows = io.TextIOWrapper(io.BytesIO(), "cp1252", newline="\r\n", write_through=True)
+    monkeypatch.setattr(sys, "stdout", as_on_windows)
+    with pytest.raises(SystemExit):
+        main(["status", "-p", str(project.folder)])
+    printed = as_on_windows.buffer.getvalue()
+    assert "sýkora ř".encode() in printed
+    assert b"\r" not in printed

@@ -39,9 +39,17 @@ def earmark(
     """Teach a computer a new sound from a few key presses. To try it, run `earmark demo`."""
 
 
+def _configure_output(stream: io.TextIOWrapper) -> None:
+    # Redirected, Windows would use a code page that lacks most letters, and end a table's rows twice.
+    if not stream.isatty():
+        stream.reconfigure(encoding="utf-8", newline="")
+    stream.reconfigure(errors="backslashreplace")  # a console may lack a name's letters
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack a name's letters
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            _configure_output(stream)
     try:
         app(arguments, prog_name="earmark")
     except (EarmarkError, OSError) as error:
