@@ -113,7 +113,10 @@ def first_step(tallies: list[ClassCount], windows: int) -> NextStep | None:
         return NextStep("results", None, "Every window has been answered, so there is nothing left to teach.")
     poorest = min(unfinished, key=lambda tally: tally.yes)
     if not poorest.yes and poorest.no >= _PATIENCE:
-        text = "It has not turned up yet. A search by name or from a file finds a rare sound sooner."
+        text = (
+            "It has not turned up yet. A search by name or from a file finds a rare sound sooner. "
+            "If it may not be here at all, remove it under Start."
+        )
         return NextStep("search", poorest.name, text)
     if poorest.yes < _ENOUGH_EXAMPLES:
         text = f"It has {poorest.yes} of the {_ENOUGH_EXAMPLES} or so examples that make a fair start."

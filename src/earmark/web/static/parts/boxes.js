@@ -98,7 +98,7 @@ export class Boxes {
           `${number(box.end_s - box.start_s, 2)} s${band}`,
           button("×", remove, { "aria-label": "Remove this box", tabindex: -1 }),
         ),
-      index < 0 && box.label && h("span", "name", className(box.label)),
+      index < 0 && box.label && h("span", top > 0.88 ? "name inside" : "name", className(box.label)),
     );
   }
 

@@ -6,6 +6,7 @@ import { DIGITS } from "../core/keys.js";
 import { follow } from "../core/news.js";
 import { flush } from "../core/outbox.js";
 import { adopt, go, project } from "../core/state.js";
+import { count } from "../core/words.js";
 import { exclusiveHint } from "./notices.js";
 import { ask, button, card, classHue, classOptions, form, keycap, menu } from "./widgets.js";
 
@@ -61,6 +62,7 @@ export function classEditor(signal) {
     "aria-label": "A new class",
     autocomplete: "off",
   });
+  const total = h("p", "soft small");
   const exclusive = h("input", { type: "checkbox" });
   const rule = h("label", {}, exclusive, "Every clip is exactly one of these");
   exclusive.onchange = () =>
@@ -121,6 +123,8 @@ export function classEditor(signal) {
         ),
       );
       list.hidden = !classes.length;
+      total.textContent = count(classes.length, "class", "classes");
+      total.hidden = classes.length <= DIGITS.length;
       if (classes.length) showHeadStarts();
       rule.hidden = classes.length < 2 && !project.exclusive;
       exclusive.checked = project.exclusive;
@@ -128,5 +132,5 @@ export function classEditor(signal) {
     },
     signal,
   );
-  return card("Classes", form(add, name, h("button", {}, "Add")), list, rule, exclusiveHint(signal));
+  return card("Classes", form(add, name, h("button", {}, "Add")), total, list, rule, exclusiveHint(signal));
 }

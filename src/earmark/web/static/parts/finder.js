@@ -146,7 +146,7 @@ export function finder(signal) {
     h(
       "p",
       "soft",
-      "Optional. Earmark tours the recordings until you hear your sound, ",
+      "Optional. Earmark plays varied clips until you hear your sound, ",
       "but a very rare one turns up sooner with a lead.",
     ),
     ways,

@@ -23,7 +23,7 @@ function drawSaving() {
   const text = trouble
     ? "Reconnecting"
     : [done, answers && `${count(answers, "answer")} saved`].filter(Boolean).join(" · ");
-  fill(byId("saving"), text && [h("span", "dot"), h("span", "figures", text)]);
+  fill(byId("saving"), text && [h("span", "dot"), h("span", "figures cut", text)]);
   byId("saving").className = trouble || indexing ? "waiting" : "";
   const kept = unsent()
     ? ` This browser keeps ${count(unsent(), "unsent answer")} until then.`

@@ -16,12 +16,12 @@ export async function auditWarning() {
   const audited = await get("audited");
   if (!audited.length) return;
   const names = new Intl.ListFormat("en", { type: "disjunction" }).format(audited.map(className));
-  const cause = project.exclusive ? "Any new yes" : "A new yes for it, or a no on a window that it flags,";
+  const cause = project.exclusive ? "Any new yes" : "A new yes, or a no where it flags,";
   return h(
     "p",
     { class: "notice", role: "note" },
     h("strong", {}, "Answering here can end the audit of ", typed(names), ". "),
-    `${cause} changes the model, so its estimates and any threshold that you chose no longer hold.`,
+    `${cause} ends its estimates and any threshold that you chose.`,
   );
 }
 

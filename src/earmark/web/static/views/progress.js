@@ -13,6 +13,8 @@ import { card, classHue, className, heading, menu, meter, table, tag } from "../
 /** @typedef {{label: number, pairs: number, agreed: number, kappa: number | null}} Agreement */
 /** @typedef {{action: "search" | "label" | "audit" | "results", label: number | null, text: string}} Advice */
 
+const FIT_IN_VIEW = 15; // rows of a table, beyond which it scrolls
+
 /** @type {Advice} */
 const WHILE_REPLAYING = {
   action: "label",
@@ -50,7 +52,8 @@ function byClass(tallies) {
     number(no),
     number(unsure),
   ]);
-  return card("Answers by class", table(["Class", "Heard", "Absent", "Unsure"], rows));
+  const title = rows.length > FIT_IN_VIEW ? `Answers for ${number(rows.length)} classes` : "Answers by class";
+  return card(title, table(["Class", "Heard", "Absent", "Unsure"], rows));
 }
 
 /** @param {Step[]} steps @param {number} settled */

@@ -108,8 +108,8 @@ function birdAdvice() {
     h(
       "p",
       "soft small",
-      "Your answers are kept. It is a 77 MB download, and indexing takes about ten times as long as with mn04: ",
-      "roughly half a minute for each hour of sound. BirdNET’s licence allows non-commercial use only.",
+      "Your answers are kept. It is a 77 MB download, and indexing takes about eight times as long as with mn04. ",
+      "BirdNET’s licence allows non-commercial use only.",
     ),
   );
 }
