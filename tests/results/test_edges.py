@@ -112,6 +112,7 @@ def test_a_steady_sound_is_one_long_event(project):
 
 def test_the_gap_joins_calls_and_the_least_length_drops_them(project, run):
     assert times(own(project.detect(gap_s=1))) == near([(4.3, 5.7), *CHIRPS_OF_B[2:]])
+    assert times(own(project.detect(gap_s=0.05)))[3:5] == near([(18.5, 18.8), (18.9, 19.2)])
     run("detect", "--gap", 1, "--min-length", 0.5)
     assert times(own(read_table("events.csv").events)) == near([(4.3, 5.7), (18.5, 19.2)])
 

@@ -21,12 +21,16 @@ _NOTE_GAP_FRAMES = 3
 _CUTS = (0.1, 0.17, 0.25, 0.33, 0.42, 0.52, 0.65)  # shares of the window's peak
 _FIRST_CUT = 0.25  # before any lengths are known
 _CLASSIFIER_SHARE = 0.7  # its exponent in the geometric mean
-_WEAKEST_CALL = 0.3  # as a share of the window's strongest
-_FLAT_DB = 0.3  # nothing stands out of a window whose peak is lower
+_WEAKEST_CALL = 0.6  # as a share of the window's strongest
+_LENGTH_EXPONENT = 0.25  # in a call's strength, so that a click counts for less
+_LINEAR_DB = 12.0  # a band's level counts in decibels up to about this, and more like an amplitude above it
+_FLAT = 0.3  # nothing stands out of a window whose level peaks lower
 _SAME_CALL = 0.6  # overlap over union
 _LENGTH_WEIGHT = 0.5  # of the log likelihood of the lengths, against the agreement between cuts
 _LENGTH_SPREAD = 0.5  # in the logarithm of a length
 _ODD_LENGTH = 0.02  # the likelihood of a length that no example had
+_NOTE_DEPTH_DB = 6.0  # below its peak, down to which a note is followed
+_CLEAR_DB = 8.0  # above noise; a fainter note is not followed
 _BLUR_FRAMES = 2  # by which the spectrogram widens a loud note at each end
 
 
@@ -40,29 +44,30 @@ class Segmentation(NamedTuple):
 def find_calls(profile: CallProfile, foreground: Foreground) -> Segmentation:
     """The calls in a window, in frames of `foreground`. If nothing stands out, the window is one call."""
     window = foreground.window
-    level_db = class_level_db(profile, foreground)
-    if level_db[window].max(initial=0) < _FLAT_DB:
+    level = class_level(profile, foreground)
+    if level[window].max(initial=0) < _FLAT:
         whole = np.array([[window.start, window.stop]])
         return Segmentation(whole, whole)
-    strength = level_db
+    strength = level
     if profile.frame_weights is not None:
         weights = np.array(profile.frame_weights[: foreground.bands])
         probability = expit(foreground.features @ weights + profile.frame_bias).clip(1e-9)
-        strength = level_db ** (1 - _CLASSIFIER_SHARE) * probability**_CLASSIFIER_SHARE
+        strength = level ** (1 - _CLASSIFIER_SHARE) * probability**_CLASSIFIER_SHARE
     strength = strength / strength[window].max()
     if profile.lengths:
         options = [_cut(strength, share, window) for share in _CUTS]
         chosen = options[_best([option.calls for option in options], np.array(profile.lengths))]
     else:
         chosen = _cut(strength, _FIRST_CUT, window)
-    power = foreground.ratio @ profile.shares(foreground.bands)
-    return Segmentation(chosen.calls, _sharpened(chosen.notes, power))
+    shares = profile.shares(foreground.bands)
+    notes = _followed(chosen.notes, foreground.above_db, shares)
+    return Segmentation(joined(notes, GAP_FRAMES), _sharpened(notes, foreground.ratio @ shares))
 
 
-def class_level_db(profile: CallProfile, foreground: Foreground) -> Levels:
+def class_level(profile: CallProfile, foreground: Foreground) -> Levels:
     """Each frame's level in the class's bands, above that of the quieter frames."""
-    level_db = foreground.above_db @ profile.shares(foreground.bands)
-    above: Levels = (level_db - np.quantile(level_db, 0.3, method="lower")).clip(0)
+    level = _LINEAR_DB * np.expm1(foreground.above_db / _LINEAR_DB) @ profile.shares(foreground.bands)
+    above: Levels = (level - np.quantile(level, 0.3, method="lower")).clip(0)
     return above
 
 
@@ -89,7 +94,8 @@ def _cut(strength: Levels, share: float, window: slice) -> Segmentation:
     inside = np.minimum(calls[:, 1], window.stop) - np.maximum(calls[:, 0], window.start)
     held = inside >= np.minimum(REACH_FRAMES, (calls[:, 1] - calls[:, 0]) / 2)
     calls = calls[held if held.any() else inside > 0]
-    sizes = np.array([np.sqrt(strength[a:b].max() * strength[a:b].sum()) for a, b in calls])
+    peaks, sums = np.transpose([(strength[a:b].max(), strength[a:b].sum()) for a, b in calls])
+    sizes = peaks * (sums / peaks) ** _LENGTH_EXPONENT
     calls = calls[sizes >= _WEAKEST_CALL * sizes.max()]
     in_a_call = np.searchsorted(calls.ravel(), notes[:, 0], side="right") % 2 == 1
     return Segmentation(calls, notes[in_a_call])
@@ -112,6 +118,30 @@ def _shared(calls: Frames, others: Frames) -> int:
     overlap = np.minimum(calls[:, 1], nearest[:, 1]) - np.maximum(calls[:, 0], nearest[:, 0])
     union = np.maximum(calls[:, 1], nearest[:, 1]) - np.minimum(calls[:, 0], nearest[:, 0])
     return int(np.count_nonzero(overlap >= _SAME_CALL * union))
+
+
+def _followed(notes: Frames, above_db: Levels, shares: Levels) -> Frames:
+    """Follow each note for as long as it stays about as loud, also out of the class's usual bands."""
+    loudest_band = (above_db * shares).argmax(axis=1)
+    loudest_db = above_db[np.arange(len(above_db)), loudest_band]
+    longer = notes.copy()
+    for note, (first, stop) in zip(longer, notes.tolist(), strict=True):
+        least_db = max(loudest_db[first:stop].max() - _NOTE_DEPTH_DB, _CLEAR_DB)
+        note[0] -= _ridge_frames(above_db[:first][::-1], loudest_band[first], least_db)
+        note[1] += _ridge_frames(above_db[stop:], loudest_band[stop - 1], least_db)
+    longer = longer[np.argsort(longer[:, 0])]
+    longer[:, 1] = np.maximum.accumulate(longer[:, 1])
+    return joined(longer, _NOTE_GAP_FRAMES)
+
+
+def _ridge_frames(above_db: Levels, band: int, least_db: float) -> int:
+    """For how many frames a sound stays so loud, if it starts in this band and moves a band at a time."""
+    for frame, levels_db in enumerate(above_db):
+        lowest = max(0, band - 1)
+        band = lowest + int(levels_db[lowest : band + 2].argmax())
+        if levels_db[band] < least_db:
+            return frame
+    return len(above_db)
 
 
 def _sharpened(notes: Frames, power: Levels) -> Frames:

@@ -39,9 +39,7 @@ class Foreground:
         `power` is its spectrogram from frame `origin` on, and each band sums so many `bins`.
         """
         start, stop = min(start - origin, len(power) - 1), stop - origin
-        padded = np.concatenate([power[:1], power, power[-1:]])
-        smoothed = (padded[:-2] + padded[1:-1] + padded[2:]) / _SMOOTHING_FRAMES
-        level_db = 10 * np.log10(np.maximum(smoothed, _SILENCE))
+        level_db = 10 * np.log10(np.maximum(_smoothed(power), _SILENCE))
         sample = np.sort(level_db[::2], axis=0)
         background_db = sample[int(len(sample) * _BACKGROUND_QUANTILE)]
         floor_db = max(np.median(background_db) - _DEEPEST_BAND_DB, level_db.max() - _DYNAMIC_RANGE_DB)
@@ -72,6 +70,18 @@ class Foreground:
         blocks = ratio[: len(ratio) // size * size].reshape(-1, size, self.bands).mean(axis=1)
         sustained = np.sort(blocks, axis=0)[len(blocks) // 4]
         return np.asarray(self.background_db + 10 * np.log10(sustained.clip(1)), np.float32)
+
+    @property
+    def peak_db(self) -> Levels:
+        """How far each band rises above its sustained level, for more than a moment."""
+        smoothed = _smoothed(self.ratio)[self.window]
+        peak = np.sort(smoothed, axis=0)[-_SMOOTHING_FRAMES:][0]
+        return np.asarray(self.background_db + 10 * np.log10(peak.clip(1)) - self.sustained_db, np.float32)
+
+
+def _smoothed(power: Levels) -> Levels:
+    padded = np.concatenate([power[:1], power, power[-1:]])
+    return np.asarray((padded[:-2] + padded[1:-1] + padded[2:]) / _SMOOTHING_FRAMES)
 
 
 def _noise_deviation_db(bins: NDArray[np.intp]) -> NDArray[np.float64]:

@@ -4,7 +4,7 @@ Nobody said where in a window the calls are. The bands in which the first kind p
 A classifier of frames and the lengths of the calls are learned from that guess, which they then improve.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +14,7 @@ from earmark.learning.edges.calls import (
     GAP_FRAMES,
     Frames,
     Segmentation,
-    class_level_db,
+    class_level,
     expit,
     find_calls,
     joined,
@@ -35,7 +35,8 @@ _LEAST_VARIANCE = 0.1  # of a band's peaks, so that a few examples that agree by
 
 _STEADY_RISE_DB = 2.0
 _MOST = 0.75
-_QUIET_DB = 3.0
+_CLEAR_PEAK_DB = 3.0
+_FAINT_LEVEL = 1.5  # which noise alone reaches
 
 
 @dataclass(frozen=True)
@@ -73,29 +74,37 @@ def _as_steady(
 ) -> CallProfile | None:
     """The profile of a steady sound, if the class is one.
 
-    It is if it comes in long runs, and either the sustained level rises where they begin, or no more stands
-    out of its windows than out of others. A person's marks overrule this.
+    It is if it comes in long runs, and its sustained level sets it apart: from the windows beside those runs,
+    or from `others` by more than its peaks do. So is a class with no peaks. A person's marks overrule this.
     """
     marked = [each for each in examples if each.marked is not None]
     in_runs = np.mean([each.in_long_run for each in marked or examples])
-    rises_db = [
-        _all_bands(np.atleast_2d(each.foreground.sustained_db - each.outside.sustained_db))[0]
-        for each in examples
-        if each.outside
-    ]
-    rise_db = np.median(rises_db, axis=0) if rises_db else np.zeros(BANDS)
+    edged = [(each.foreground, each.outside) for each in examples if each.outside]
+    rise_db = _median_db([inside.sustained_db - outside.sustained_db for inside, outside in edged])
     if in_runs > 0.5 and rise_db.max() >= _STEADY_RISE_DB:
         return CallProfile(steady=True, band_weights=_as_weights(rise_db))
     if marked:
         return CallProfile(steady=True) if in_runs > 0.5 else None
 
-    def peak_db(windows: Sequence[Foreground]) -> float:
-        return float(np.median([class_level_db(profile, each)[each.window].max() for each in windows] or 0))
+    own = [each.foreground for each in examples]
+    sustained_db = _contrast_db(own, others, lambda each: each.sustained_db - np.median(each.sustained_db))
+    peak_db = _contrast_db(own, others, lambda each: each.peak_db).max()
+    if in_runs > 0.5 and others and sustained_db.max() > 2 * max(peak_db, _CLEAR_PEAK_DB):
+        return CallProfile(steady=True, band_weights=_as_weights(sustained_db))
+    is_faint = np.median([class_level(profile, each)[each.window].max() for each in own]) < _FAINT_LEVEL
+    return CallProfile(steady=True) if is_faint or (in_runs >= _MOST and peak_db < _CLEAR_PEAK_DB) else None
 
-    own_db, other_db = peak_db([each.foreground for each in examples]), peak_db(others)
-    is_faint = own_db < min(other_db, _QUIET_DB)
-    is_usual = in_runs >= _MOST and own_db < max(other_db + 1, _QUIET_DB)
-    return CallProfile(steady=True) if is_faint or is_usual else None
+
+def _contrast_db(
+    own: Sequence[Foreground], others: Sequence[Foreground], measure: Callable[[Foreground], Levels]
+) -> Levels:
+    """By how much a measure of each band is typically higher in a class's windows than in others."""
+    return _median_db(list(map(measure, own))) - _median_db(list(map(measure, others)))
+
+
+def _median_db(spectra: Sequence[Levels]) -> Levels:
+    padded = [_all_bands(each[None])[0] for each in spectra]
+    return np.asarray(np.median(padded or np.zeros((1, BANDS)), axis=0), np.float32)
 
 
 def _calls(profile: CallProfile, example: EdgeExample) -> Segmentation:
@@ -105,10 +114,16 @@ def _calls(profile: CallProfile, example: EdgeExample) -> Segmentation:
 
 
 def _band_weights(examples: Sequence[EdgeExample], others: Sequence[Foreground]) -> tuple[float, ...]:
-    """How surely each band peaks higher in the windows that hold the class."""
+    """How surely each band peaks higher in the windows that hold the class.
+
+    It is set against other windows and against their own other bands, half each: the windows that got a no
+    were asked about because they sound like the class, and would hide its bands.
+    """
     holding = np.array([_example_peaks(example) for example in examples])
     lacking = np.array([_peaks(other.above_db[other.window]) for other in others] or [np.zeros(BANDS, "f4")])
-    gain = holding.mean(axis=0) - lacking.mean(axis=0)
+    own = holding.mean(axis=0)
+    bands = min(example.foreground.bands for example in examples)
+    gain = own - (lacking.mean(axis=0) + np.median(own[:bands])) / 2
     return _as_weights(gain / np.sqrt(holding.var(axis=0) + lacking.var(axis=0) + _LEAST_VARIANCE))
 
 
