@@ -103,6 +103,7 @@ def test_rows_about_folders_and_sites_hold_for_later_recordings_too(small, recor
 def as_format_1_left_it(project, **changes):
     """Undo what indexing now finds, and set what it used to."""
     with closing(sqlite3.connect(project.folder / "earmark.sqlite")) as database, database:
+        database.execute("PRAGMA journal_mode = TRUNCATE")  # Windows cannot delete the project's open journal
         database.execute("UPDATE recordings SET faults = NULL, header_time = NULL, expansion = 1")
         database.execute("DELETE FROM audio_checksums")
         for name, value in changes.items():
