@@ -13,7 +13,8 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
-from sklearn.preprocessing import normalize, scale
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Normalizer, StandardScaler, normalize, scale
 
 import earmark
 from benchmarks import data
@@ -35,8 +36,9 @@ def esc50(names: list[str]) -> None:
     for name in names or ["mn04", "mn04:version=1", "whisper-tiny", "spectral", "mfcc"]:
         vectors = earmark.embed([folder / row["file"] for row in rows], name, _weights(name))
         stored = _rounded(vectors, name)
+        probe, varies = make_pipeline(StandardScaler(), Normalizer(), _probe()), _varies(stored)
         exact, rounded = (
-            cross_val_score(_probe(), _standardised(each), labels, groups=folds, cv=LeaveOneGroupOut()).mean()
+            cross_val_score(probe, each[:, varies], labels, groups=folds, cv=LeaveOneGroupOut()).mean()
             for each in (vectors, stored)
         )
         error = _error(stored, vectors)
