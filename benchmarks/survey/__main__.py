@@ -29,8 +29,7 @@ def run_case(survey: surveys.KnownSurvey, label: str, seed: int, answers: int, d
         runs.teach(taught, survey, label, answers)
         case["raw before"] = len(taught.detect())
         for days in runs.OCCASIONS if (answers, deaf) == MODELS[0] else ():
-            with surveys.copy_of(taught.folder, Path(scratch, f"verified {days}")) as project:
-                case[f"history {days}"] = runs.history_answers(project, survey, label, days)
+            case[f"history {days}"] = runs.history_answers(taught, survey, label, days)
         return case | runs.audited(taught, survey, label)
 
 

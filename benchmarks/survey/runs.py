@@ -46,7 +46,10 @@ def audited(project: earmark.Project, survey: KnownSurvey, label: str) -> dict:
 
 
 def history_answers(project: earmark.Project, survey: KnownSurvey, label: str, days: int) -> tuple[int, int]:
-    """The answers that settle every site and occasion: in Verify's mode for it, and from the top down."""
+    """The answers that settle every site and occasion: in Verify's mode for it, and from the top down.
+
+    They are taken back afterwards.
+    """
     first_day = project.history("sound", occasion_days=days).first_days[0]
     events = sorted(project.detect(), key=lambda event: (not event.confirmed, -event.score))
     settled, asked, from_the_top = set(), 0, 0
@@ -59,10 +62,13 @@ def history_answers(project: earmark.Project, survey: KnownSurvey, label: str, d
                 label, project.clip(Path(event.path), event.start_s, event.end_s)
             ):
                 settled.add(cell)
-    walk, answers = project.verify("sound", occasion_days=days), 0
+    walk, answers = project.verify("sound", occasion_days=days), []
     while given := _answer_some(project, walk, survey, label):
         answers += given
-    return answers, from_the_top
+    with project.store.transaction():
+        for answer in answers:
+            project.undo(answer.id)
+    return len(answers), from_the_top
 
 
 def window_truth(project: earmark.Project, survey: KnownSurvey, label: str) -> tuple[np.ndarray, np.ndarray]:
@@ -77,12 +83,10 @@ def window_truth(project: earmark.Project, survey: KnownSurvey, label: str) -> t
     return holds, events
 
 
-def _answer_some(project: earmark.Project, questions, survey: KnownSurvey, label: str) -> int:
+def _answer_some(project: earmark.Project, questions, survey: KnownSurvey, label: str) -> list:
     clips = questions.next_clips(_AT_ONCE)
     with project.store.transaction():
-        for clip in clips:
-            questions.answer(clip, survey.holds(label, clip))
-    return len(clips)
+        return [questions.answer(clip, survey.holds(label, clip)) for clip in clips]
 
 
 def _held(project: earmark.Project, by: str, truth: Counter) -> dict[str, bool]:

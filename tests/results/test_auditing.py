@@ -178,6 +178,7 @@ def findings(precision, recall, answers=100, current=True, own=None):
         (20, findings((0.9, 0.8), (0.9, 0.8)), None, "stop", "both at least 80%"),
         (20, findings((1, 1), (0.9, 0.8), own=figures((0.6, 0.5), (0.9, 0.8))), None, "verify", "is weaker"),
         (20, findings((0.9, 0.8), (0.95, 0.55)), None, "audit", "recall could be as low as 55%"),
+        (20, findings((0.9, 0.8), (0.797, 0.3)), None, "audit", "recall could be as low as 30%"),
         (20, findings((0.9, 0.8), (None, 0.05)), None, "label", "misses some"),
         (20, findings((0.9, 0.7), (0.9, 0.8)), None, "audit", "precision could be as low as 70%"),
         (20, findings((0.9, 0.8), (0.5, 0.3)), (50, 0.3), "label", "recall, at 50%"),

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pytest
 import soundfile
 from hypothesis import given, settings
@@ -135,6 +136,12 @@ def test_splitting_by_hour_and_selection_loses_no_time_and_no_event(clock, durat
 def test_an_hour_long_file_that_overruns_by_a_moment_has_not_recorded_the_next_hour():
     effort = Effort([recording(datetime(2026, 5, 1, 6), 3600.05)], Windowing())
     assert (effort.hour % 24).tolist() == [6]
+
+
+def test_the_workbook_has_a_sheet_for_each_table(case):
+    book = openpyxl.load_workbook(case / "report-tables/tables.xlsx")
+    assert set(book.sheetnames) == {path.stem for path in (case / "report-tables").glob("*.csv")}
+    assert [(row[1], row[3]) for row in book["by-site"].values][1:] == [("east", 3), ("west", 2)]
 
 
 def test_users_text_stays_text(taught, run):

@@ -81,6 +81,8 @@ def test_results_are_narrowed_compared_and_downloaded(audited, tmp_path):
 
     page.get_by_text("A history for an occupancy model").click()
     assert [(row["site"], row["y.1"]) for row in rows("Download the history")] == [("ridge", "1")]
+    page.get_by_label("Saved as").select_option(label="Excel")
+    assert zipfile.is_zipfile(io.BytesIO(download("Download the history")))
 
     page.get_by_text("Compare two sites or seasons").click()
     first = page.get_by_role("group", name="The first part")

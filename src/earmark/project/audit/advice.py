@@ -79,7 +79,7 @@ def _weakness(audit: AuditFindings, *, own: bool) -> str | None:
     """What seems short of good, in the results or in the model's own figures."""
     figures = audit.untaught if own else audit.estimate
     for name, figure in (("precision", figures.precision), ("recall", figures.recall)):
-        if figure.value is not None and figure.value < GOOD:
+        if figure.value is not None and round(figure.value, 2) < GOOD:
             return f"{name}, at {describe(name, figure)}, seems short of {GOOD:.0%}"
     if figures.recall.value is None and figures.missed.low > 0:
         return "it misses some, though the audit cannot yet say what share"

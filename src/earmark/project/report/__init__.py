@@ -17,7 +17,7 @@ from earmark.project.portable.reading import read_predictions
 from earmark.project.report import charts, examples, sources
 from earmark.project.report.contents import ReportContents
 from earmark.project.report.methods import methods_paragraph
-from earmark.project.report.tables import TABLES, write_tables
+from earmark.project.report.tables import FILES, write_tables
 
 # Past these, the page shows the first or the busiest, and the CSV files hold the rest.
 MAX_CLASSES, MAX_ROWS = 20, 60
@@ -34,7 +34,7 @@ def page_of_project(results: AuditedResults, selection: Selection) -> str:
     """A project's report as one page, with its tables inside it."""
     contents = sources.project_contents(results, selection)
     with TemporaryDirectory() as folder:
-        return _page(contents, write_tables(contents, Path(folder)))
+        return _page(contents, write_tables(contents, Path(folder), workbook=False))
 
 
 def report_events(
@@ -65,7 +65,7 @@ def _checked(path: StrPath, guard_output: Callable[[Path], None]) -> Path:
     path = Path(path).absolute()
     if path.is_dir():
         raise EarmarkError(f"Cannot write {path}: it is a folder. Give a file name, such as report.html.")
-    for output in (path, *(_tables_folder(path) / name for name in TABLES)):
+    for output in (path, *(_tables_folder(path) / name for name in FILES)):
         guard_output(output)
     return path
 

@@ -1,11 +1,11 @@
-"""The report's tables in full, as CSV."""
+"""The report's tables in full, as CSV and as one workbook."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
-from earmark.formats import write_rows
+from earmark.formats import write_rows, write_workbook
 from earmark.learning.audit.estimate import Figure
 from earmark.project.audit.effort import Division
 from earmark.project.audit.history import NO_SITE
@@ -15,17 +15,22 @@ from earmark.project.report.coverage import TROUBLES
 
 Lines = Iterator[Sequence[Any]]  # the header, then the rows
 
+_WORKBOOK = "tables.xlsx"
 _ENDS = ("", "_low", "_high")
 _ESTIMATES = [f"{name}{end}" for name in ("estimated", "estimated_per_hour") for end in _ENDS]
 _OWN_FIGURES = ("precision", "recall")
 
 
-def write_tables(contents: ReportContents, folder: Path) -> list[Path]:
-    """Write all of `TABLES` into a folder, and give their paths."""
+def write_tables(contents: ReportContents, folder: Path, *, workbook: bool = True) -> list[Path]:
+    """Write `FILES` into a folder, and give their paths. The workbook takes most of the time."""
+    sheets = {}
     for name, make in TABLES.items():
-        lines = make(contents)
-        write_rows(folder / name, next(lines), lines)
-    return [folder / name for name in TABLES]
+        header, *rows = make(contents)
+        write_rows(folder / name, header, rows)
+        sheets[Path(name).stem] = header, rows
+    if workbook:
+        write_workbook(folder / _WORKBOOK, sheets)
+    return [folder / name for name in (FILES if workbook else TABLES)]
 
 
 def _quality(contents: ReportContents) -> Lines:
@@ -97,3 +102,4 @@ TABLES: dict[str, Callable[[ReportContents], Lines]] = {
     "skipped.csv": _skipped,
     "settings.csv": lambda contents: iter([("setting", "value"), *contents.settings.items()]),
 }
+FILES = (*TABLES, _WORKBOOK)

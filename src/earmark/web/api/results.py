@@ -159,7 +159,14 @@ def report(project: TheProject, filters: TheFilters) -> HTMLResponse:
 def download(
     project: TheProject,
     name: Literal[
-        "events.csv", "events.xlsx", "labels.csv", "labels.xlsx", "model.onnx", "report.html", "history.csv"
+        "events.csv",
+        "events.xlsx",
+        "labels.csv",
+        "labels.xlsx",
+        "history.csv",
+        "history.xlsx",
+        "model.onnx",
+        "report.html",
     ],
     filters: TheFilters,
     label: Id | None = None,

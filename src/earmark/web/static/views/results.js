@@ -98,6 +98,7 @@ function comparison(sites) {
 /** @param {Filters} filters */
 function history(filters) {
   let label = project.classes[0].id;
+  let format = "csv";
   const days = h("input", { type: "number", min: 1, max: 366, value: 1, required: true });
   const query = () => ({ label, occasion: days.valueAsNumber, ...filters });
   return tool(
@@ -109,9 +110,10 @@ function history(filters) {
       "so verifying for a history takes few answers.",
     ),
     form(
-      () => download("history.csv", query()),
+      () => download(`history.${format}`, query()),
       classMenu((chosen) => (label = chosen)),
       h("label", {}, "Days in an occasion", days),
+      menu("Saved as", TABLE_FORMATS, format, (chosen) => (format = chosen)),
       h("button", {}, "Download the history"),
       button("Verify for it", () => days.reportValidity() && go("verify", query())),
     ),
