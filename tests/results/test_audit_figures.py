@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from earmark.learning.audit.asking import asking_order
-from earmark.learning.audit.bins import Bins
+from earmark.learning.audit.bins import NO_CLOCK, Bins, Whereabouts, bin_windows
 from earmark.learning.audit.estimate import Figure, cut_for, estimate
 from earmark.learning.audit.sample import Strata, draw
 from earmark.learning.audit.tally import Tally
@@ -69,6 +69,29 @@ def test_intervals_hold_the_truth_even_where_the_model_is_blind(blind):
         held.append([figure.low <= true <= figure.high for figure, true in pairs])
         assert width(own(tally, cut).precision) < 0.4  # from 36 flagged windows
     assert np.mean(held, axis=0).min() >= 0.9
+
+
+def test_every_site_is_asked_about_and_one_where_nothing_is_found_may_be_deaf():
+    scores, truth = model(windows=15_000)
+    site = np.arange(len(scores)) // 1_000
+    scores[site == 0] = np.random.default_rng(1).normal(size=1_000).clip(max=2)
+    strata = Strata.of(scores, 2.5)
+    cut, stratum = strata.cut(2.5), strata.holding(scores)
+    where = Whereabouts(np.arange(len(site)), site, np.full(len(site), NO_CLOCK))
+    bins, bin_of = bin_windows(stratum, stratum < cut, where)
+    tally, rows = (
+        Tally.blank(strata, bins, cut, np.zeros(15, int), 0),
+        draw(stratum, np.random.default_rng(0)),
+    )
+    heard = rows[list(islice(asking_order(tally, bin_of[rows], np.ones(len(rows), bool), cut, 0), 200))]
+    assert np.bincount(site[heard]).min() >= 8
+
+    tally = tally.with_answers(bin_of[heard[truth[heard]]], bin_of[heard[~truth[heard]]])
+    unflagged = tally.unheard * (bins.stratum >= cut)
+    deaf, *others = (
+        np.quantile((unflagged * (bins.site == at)) @ tally.chances[0], 0.975) for at in range(15)
+    )
+    assert deaf > max(truth[site == 0].sum(), 1.5 * np.median(others))
 
 
 def test_intervals_narrow_as_the_forecast_says():

@@ -22,10 +22,10 @@ from earmark.store import Recording
 
 # file: its length, and its events, in seconds
 CASE = {
-    "east/20260501T235900+1000_REC.wav": (120, [(10, 12), (58, 62), (70, 72)]),  # crosses midnight
+    "east/20260501T235900+1000_REC.wav": (120, [(10, 11), (58, 62), (70, 71)]),  # crosses midnight
     "east/20260504T050000+1000_REC.wav": (60, []),  # after a day with no recording
-    "west/SWIFT_20260501_053000_-0400.wav": (30, [(4, 6)]),
-    "west/undated.wav": (90, [(20, 22)]),
+    "west/SWIFT_20260501_053000_-0400.wav": (30, [(4, 5)]),
+    "west/undated.wav": (90, [(20, 21)]),
 }
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shutil
 from datetime import date
 from itertools import islice
@@ -16,6 +17,8 @@ from earmark.learning.audit.bins import Bins
 from earmark.learning.audit.counts import CountModel, FoundEvents, SurveyWindows
 from earmark.learning.audit.sample import Strata
 from earmark.learning.audit.tally import Tally
+from earmark.project.audit.advice import advise
+from earmark.project.audit.wording import describe
 
 ESTIMATES = ("estimated", "estimated_low", "estimated_high")
 
@@ -79,6 +82,7 @@ def test_an_audit_with_no_answers_is_no_audit_and_judges_the_model_of_its_first_
     audit.next_clip()
     assert (audit.standing().audit, taught.audited_classes(), taught.model_quality()) == (None, [], {})
     assert taught.rates("whistle")[0].estimated is None
+    assert all(words in taught.report_html() for words in ("These rates are raw", "Not audited"))
 
     file, start_s, *_ = survey.events[2]
     taught.answer(taught.clip(file, start_s - 0.5, start_s + 1.5), ["whistle"])
@@ -98,6 +102,8 @@ def test_precision_takes_in_verifying_and_the_model_keeps_its_own(taught, survey
     assert all(event.confirmed for event in taught.detect() if event.label == "whistle")
     assert (findings.answers, findings.estimate.precision.low) == (8, 1)
     assert findings.untaught.precision.high < 0.9
+    headline = re.search(r"model alone\s+<td>(.*?)<br>.*?>(.*?)<", taught.report_html()).groups()
+    assert headline == ("100% (100% to 100%)", describe("precision", findings.untaught.precision))
 
     taught.export_model(tmp_path / "model.onnx")
     exported = earmark.load(tmp_path / "model.onnx").quality["whistle"]["precision"]
@@ -150,6 +156,7 @@ def test_recordings_indexed_after_an_audit_get_no_estimate(taught, survey, tmp_p
 def test_the_advice_is_to_let_indexing_finish_before_an_audit(taught, run):
     taught.store.state.set("indexing_complete", False)
     assert "let indexing finish first" in run("audit").err
+    assert advise(20, 50, None, None, partial=True).action == "index"
 
 
 def test_filters_narrow_the_report_and_its_effort(dated, run):
@@ -218,6 +225,21 @@ def test_a_history_has_ones_zeros_and_gaps_and_verifying_settles_it_in_few_answe
         ("ridge", "2026-05-04")
     ]
     assert run("export", "history", "weeks", "--occasion", "0").status == 2
+
+
+def test_a_history_starts_at_from_and_has_no_zero_for_a_dead_or_undated_recorder(taught, tmp_path):
+    for name in ("dead/20260501_060000.wav", "undated/take.wav"):
+        (tmp_path / "more" / name).parent.mkdir(parents=True)
+        noise = np.random.default_rng(0).normal(0, 0.01, 80_000)
+        soundfile.write(tmp_path / "more" / name, noise * name.startswith("undated"), 16_000)
+    taught.index([tmp_path / "more"], workers=1)
+    (history,) = taught.export_history(tmp_path / "history.csv", "whistle", from_date="2026-04-30").values()
+    rows = read(tmp_path / "history.csv")
+    assert list(rows[0])[:5] == ["site", "y.1", "y.2", "confirmed.1", "confirmed.2"]  # as csvToUMF needs
+    expected = {"dead": ("NA", "NA")} | dict.fromkeys(("marsh", "ridge", "yard"), ("NA", "1"))
+    assert {row["site"]: (row["y.1"], row["y.2"]) for row in rows} == expected
+    assert history.first_days == [date(2026, 4, 30), date(2026, 5, 1)]
+    assert "in no occasion: 1" in " ".join(taught.history("whistle").notes)
 
 
 def test_a_rejected_event_brings_up_the_next_of_its_site_and_occasion(dated):

@@ -72,9 +72,13 @@ def between(low: float, high: float, digits: int = 3) -> str:
 
 def estimated_count(rate: Rate) -> str:
     """The number of true events with its interval, such as "118 (96 to 150)". Empty if there is none."""
-    if rate.estimated is None or rate.estimated_low is None or rate.estimated_high is None:
-        return ""
-    return f"{rate.estimated:,.0f} ({floor(rate.estimated_low):,} to {ceil(rate.estimated_high):,})"
+    return "" if rate.estimated is None else f"{rate.estimated:,.0f} ({count_interval(rate)})"
+
+
+def count_interval(rate: Rate) -> str:
+    """The interval of `estimated_count` alone."""
+    low, high = rate.estimated_low, rate.estimated_high
+    return "" if low is None or high is None else f"{floor(low):,} to {ceil(high):,}"
 
 
 def estimated_rate(rate: Rate) -> str:

@@ -11,7 +11,8 @@ _ESTIMATOR = (
     "unheard window held the sound was estimated by a Bayesian logistic model of its score, its site "
     "(partially pooled) and the detections around it. The number of true events is the sum of the confirmed "
     "events, the other detected events weighted by that chance, and the events expected in windows that were "
-    "not flagged. Intervals are 95% posterior predictive intervals, and take the listener's answers as true."
+    "not flagged. Detections close behind another were discounted as possible fragments. Intervals are 95% "
+    "posterior predictive intervals, widened for model error, and take the listener's answers as true."
 )
 
 
