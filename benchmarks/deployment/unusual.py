@@ -29,7 +29,7 @@ def planted(project: earmark.Project, kind: str, seed: int) -> tuple[np.ndarray,
 def main(name: str = "pool", seeds=SEEDS) -> None:
     with earmark.Project.open(data.indexed(name)) as project:
         every_row = np.arange(len(project.pool))
-        pool = ArrayPool(project.pool.take(every_row), project.pool.places(every_row))
+        pool = ArrayPool(project.pool.take(every_row), project.pool.places(every_row), project.pool.parts)
         found = []
         for kind in (*planting.SYNTHETIC, *planting.RECORDED):
             for seed in seeds:
