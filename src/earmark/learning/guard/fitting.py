@@ -125,7 +125,7 @@ def _novelty(answered: Examples, unanswered: Examples, *, exclusive: bool) -> No
         unanswered = unanswered.at(first.score(unanswered.vectors) <= ADMITTED)
     if not len(unanswered.groups):
         return first
-    return Novelty.fit(answered.then(unanswered), exclusive=exclusive)
+    return Novelty.fit(answered.then(unanswered), exclusive=exclusive, answered=len(answered.groups))
 
 
 def _groups(present: Flags) -> Rows:

@@ -52,10 +52,12 @@ class Novelty:
     margins: Floats  # from those medians to their limits
 
     @classmethod
-    def fit(cls, examples: Examples, *, exclusive: bool) -> "Novelty | None":
+    def fit(cls, examples: Examples, *, exclusive: bool, answered: int = 0) -> "Novelty | None":
         """Learn the groups, and limits from held-out recordings. None if nothing can be held out.
 
         Only `exclusive` classes all lie away from their common mean, as the second measure needs.
+        If only the first `answered` examples were answered, the rest were admitted for being familiar and
+        would set the limits too close. So the limits also allow for the answered ones alone.
         """
         scored, measures, n_recordings = _held_out(examples)
         if len(scored) < 3:
@@ -66,6 +68,11 @@ class Novelty:
         measures[:, 0] -= np.log(reaches[positions[scored]])
         medians = np.median(measures, axis=0)
         margins = np.array([_margin(column, n_recordings) for column in measures.T], np.float32)
+        if np.count_nonzero(scored < answered) >= 3:
+            unselected = measures[scored < answered]
+            n_answered = min(n_recordings, len(np.unique(examples.recordings[:answered])))
+            limits = np.median(unselected, axis=0) + [_margin(column, n_answered) for column in unselected.T]
+            margins = np.maximum(margins, limits - medians, dtype=np.float32)
         if not exclusive or len(reaches) < 2:
             margins[1] = NO_LIMIT
         return replace(model, reaches=reaches, medians=medians, margins=margins)
