@@ -10,7 +10,7 @@ VOCABULARY = Vocabulary(
     [
         *("Door", "Creak", "Dog", "Bark", "Siren", "Police car (siren)", "Cattle, bovinae", "Chainsaw"),
         *("Vehicle horn, car horn, honking", "Baby cry, infant cry", "Background music", "Glass", "Squeak"),
-        *("Turdus merula_Eurasian Blackbird", "Troglodytes troglodytes_Eurasian Wren"),
+        *("Turdus merula_Eurasian Blackbird", "Troglodytes troglodytes_Eurasian Wren", "Finger snapping"),
     ]
 )
 
@@ -37,6 +37,8 @@ def names(text, **options):
         ("car horns", ["Vehicle horn, car horn, honking"]),
         ("blackbirds", ["Turdus merula_Eurasian Blackbird"]),
         ("turdus merula", ["Turdus merula_Eurasian Blackbird"]),
+        ("snaping", ["Finger snapping"]),
+        ("sipping", []),
         ("zzyzx", []),
     ],
 )

@@ -121,7 +121,10 @@ class Vocabulary:
         alike = [each for each in sorted(known) if each[0] == word[0] and abs(len(each) - len(word)) <= 2]
         swapped = (word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(len(word) - 1))
         candidates = [each for each in swapped if each in known]
-        candidates += get_close_matches(word, alike, 1, likeness)
+        ending = "ing" if word.endswith("ing") else ""  # which alone makes "sipping" look like "snapping"
+        by_root = {each.removesuffix(ending): each for each in alike}
+        roots = get_close_matches(word.removesuffix(ending), by_root, 1, likeness)
+        candidates += [by_root[root] for root in roots]
         candidates += get_close_matches(_stem(word), alike, 1, likeness + 0.05)
         return candidates[0] if candidates else word
 
