@@ -67,7 +67,7 @@ def _stratum_shares(tally: Tally, below: Flags, questions: int) -> Reals:
     go more and more to the large strata of low scores, where only many noes can bound what is missed.
     """
     power = np.where(below, np.interp(questions, _QUESTIONS, _SIZE_POWERS), 1)
-    shares: Reals = tally.strata.sizes**power
+    shares: Reals = tally.strata.sizes.astype(float) ** power
     return shares
 
 

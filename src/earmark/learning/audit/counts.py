@@ -192,8 +192,8 @@ def _starts_run(events: FoundEvents, recording: Rows) -> Flags:
 
 def _worth_of_a_repeat(starts_run: Flags, trust: Reals) -> float:
     """The share of repeats that are events of their own: high if the sound mostly repeats, and else low."""
-    runs, repeats = trust @ starts_run, trust @ ~starts_run
-    return float(max(0, 1 - _SPURIOUS_REPEATS * runs / repeats)) if repeats else 1.0
+    runs, repeats = float(trust @ starts_run), float(trust @ ~starts_run)
+    return max(0.0, 1 - _SPURIOUS_REPEATS * runs / repeats) if repeats else 1.0
 
 
 def _shape(windows: SurveyWindows, events: FoundEvents, trust: Reals, worth: Reals, run: Rows) -> _EventShape:

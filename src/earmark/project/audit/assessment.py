@@ -181,7 +181,8 @@ class _HeardWindows(NamedTuple):
 
 def _keys(starts: Reals, ends: Reals) -> NDArray[np.complexfloating]:
     """One number for each stretch of the axis, equal where stretches agree to a hundredth of a second."""
-    return np.round(starts + 1j * ends, 2)
+    keys: NDArray[np.complexfloating] = (starts + 1j * ends).astype(complex).round(2)
+    return keys
 
 
 def _rows_of(verdicts: Mapping[int, Verdict], said: str, sample_rows: Rows, windows: PoolWindows) -> Flags:
