@@ -21,7 +21,7 @@ class Whitening:
         """Fit to a sample of up to `FITTED_ROWS` vectors, whose parts have these widths if that is known."""
         pca = PartPCA.fit(sample, parts)
         components = pca.transform(sample)
-        weights = prior_part_weights(pca, components, exclusive=False)
+        weights = prior_part_weights(pca, exclusive=False)
         return cls(FeatureSpace.fit(pca, second_moments(components), weights, exclusive=False))
 
     def transform(self, vectors: Floats) -> Floats:

@@ -3,17 +3,19 @@
 This is multiple-instance learning, and such a stretch is a bag. As in mi-SVM (Andrews et al. 2002), two
 steps alternate: find each class's direction from the windows believed to hold it, and believe the windows
 of each bag that score at least `SHARE_OF_BEST` of its best one. A bag is scored against the class's other
-examples, never its own. So a brief call picks out a window or two, and a steady sound takes them all: no
-one has to say whether a label means "somewhere" or "throughout".
+examples, never its own. If nothing stands out in a class's bags, all their windows are believed. So no one
+has to say whether a label means "somewhere" or "throughout".
 """
 
 from collections.abc import Sequence
+from functools import partial
 from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 
 from earmark.learning.default.points import Points
+from earmark.learning.default.space import lengths, unit
 from earmark.learning.evidence import UNKNOWN, YES, Labels, no_rows
 from earmark.learning.pool import Flags, Floats, Rows
 
@@ -23,6 +25,9 @@ MOST_ROWS_IN_A_BAG = 4096
 MOST_WITNESSES = 2048
 SHARE_OF_BEST = 0.6
 ROUNDS = 5
+SAMPLED_ROWS = 1024
+STEADY_VARIANCE = 2.0  # the most that a steady class's scores vary within bags, as a multiple of the pool's
+STEADY_SKEWNESS = 1.3
 
 
 class Bags(NamedTuple):
@@ -53,7 +58,7 @@ class Bags(NamedTuple):
         return np.repeat(np.arange(len(self.classes)), np.diff(self.edges))
 
 
-def witnesses(bags: Bags, inside: Points, known_sums: Floats) -> Flags:
+def witnesses(bags: Bags, inside: Points, known_sums: Floats, sample: Points) -> Flags:
     """Which of the bags' rows hold their bag's class.
 
     `inside` has the points of `bags.rows`. `known_sums` is classes by coordinates: the sum of the directions
@@ -74,8 +79,28 @@ def witnesses(bags: Bags, inside: Points, known_sums: Floats) -> Flags:
         best = np.maximum.reduceat(scores, starts)[bag]
         relative = 1 - (best - scores) / (np.abs(best) + 1e-9)
         belief = np.maximum(relative, 0) ** 4
-    held: Flags = relative >= SHARE_OF_BEST
+    pool_scores = sample.at(slice(SAMPLED_ROWS)).scores(unit(known_sums + members.T @ means).T)
+    throughout = _throughout(bags, scores / lengths(others)[bag], pool_scores.var(axis=0))
+    held: Flags = (relative >= SHARE_OF_BEST) | throughout[bags.classes[bag]]
     return held
+
+
+def _throughout(bags: Bags, scores: Floats, pool_variances: Floats) -> Flags:
+    """The classes in whose bags nothing stands out, going by the scores' deviations from their bag's mean.
+
+    A frequent sound raises the deviations' variance, and a brief one their skewness. The skewness of `n`
+    numbers is at most `(n - 2) / sqrt(n - 1)`, so short bags are held to half of that.
+    """
+    bag, sizes = bags.bag_of_row, np.diff(bags.edges)
+    deviations = scores - (np.bincount(bag, scores) / sizes)[bag]
+    sum_by_class = partial(np.bincount, bags.classes[bag], minlength=len(pool_variances))
+    counts = sum_by_class().clip(1)
+    variances = sum_by_class(deviations**2) / counts + 1e-12
+    skewness = sum_by_class(deviations**3) / counts / variances**1.5
+    n = (sum_by_class(sizes[bag]) / counts).clip(2)
+    usual_skewness = np.minimum(STEADY_SKEWNESS, (n - 2) / np.sqrt(n - 1) / 2)
+    steady: Flags = (variances < STEADY_VARIANCE * pool_variances) & (skewness <= usual_skewness)
+    return steady
 
 
 def witness_labels(bags: Bags, held: Flags, n_classes: int) -> tuple[Rows, Labels]:

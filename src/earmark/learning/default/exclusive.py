@@ -4,6 +4,8 @@ A ridge regression on the answers' sketches (the teacher) guesses the class of e
 regression on directions (the student) learns from the answers and those guesses, then guesses again.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from earmark.learning.default.calibration import inverse_temperature, slip_chance, softmax
@@ -24,6 +26,17 @@ CALIBRATED_ROWS = 512
 BALANCE = 0.3  # a class's examples count for its size to the minus this power
 
 
+class _Teacher(NamedTuple):
+    """Its logits are `factor * sketches @ weights + intercepts`. The rest is what it learned from."""
+
+    weights: Floats
+    factor: float
+    intercepts: Floats
+    points: Points
+    targets: Floats
+    doubts: Floats
+
+
 class ExclusiveModel:
     """Fits classes with the help of a sample of the pool. It keeps its last ridges, to update them."""
 
@@ -36,22 +49,26 @@ class ExclusiveModel:
 
     def teacher_weights(self, training: TrainingSet) -> Floats:
         """The teacher's weights on sketches, which are all that the questions need."""
+        return self._teach(training).weights
+
+    def _teach(self, training: TrainingSet) -> _Teacher:
+        """Fit the teacher. An answer gives way to what the others say of it, as far as it is doubted."""
         points, targets = _named(training)
         self._teacher = ridge_on(points.sketch, TEACHER_PENALTY, self._teacher)
+        intercepts = np.where(training.seen, 0, UNSEEN_LOGIT).astype(np.float32)
+        factor, believed, doubts = self._cross_validate(points, targets, intercepts)
+        targets += doubts[:, None] * (believed - targets)
         counts = targets.sum(axis=0)
         balance = np.maximum(counts, 1) ** -BALANCE
         balance *= (counts.sum() + 1) / (balance @ counts + 1)
-        return self._teacher.solve(points.sketch.T @ targets * balance + training.hints.sketch.T)
+        weights = self._teacher.solve(points.sketch.T @ targets * balance + training.hints.sketch.T)
+        return _Teacher(weights, factor, intercepts, points, targets, doubts)
 
     def fit(self, training: TrainingSet) -> Fit:
         """Fit to the examples that name a class."""
-        teacher = self.teacher_weights(training)
-        points, targets = _named(training)
-        intercepts = np.where(training.seen, 0, UNSEEN_LOGIT).astype(np.float32)
+        teacher, factor, intercepts, points, targets, named_doubts = self._teach(training)
         doubts = np.zeros(len(training.labels), np.float32)
-        factor, doubts[(training.labels == YES).any(axis=1)] = self._cross_validate(
-            points, targets, intercepts
-        )
+        doubts[(training.labels == YES).any(axis=1)] = named_doubts
         self._student = self._student.on(points.direction)
         weights = self._self_train(teacher, points, targets, intercepts)
 
@@ -61,18 +78,20 @@ class ExclusiveModel:
         weights *= inverse_temperature(some.scores(weights) + intercepts, believed, precision=0.02)
         return Fit(weights, intercepts, np.full(len(intercepts), 0.5, np.float32), doubts)
 
-    def _cross_validate(self, points: Points, targets: Floats, intercepts: Floats) -> tuple[float, Floats]:
-        """From the teacher's leave-one-out scores: its inverse temperature, and the doubt of each example."""
+    def _cross_validate(
+        self, points: Points, targets: Floats, intercepts: Floats
+    ) -> tuple[float, Floats, Floats]:
+        """By leave-one-out: the teacher's inverse temperature, and each example's probabilities and doubt."""
         assert self._teacher is not None
         fitted = points.sketch @ self._teacher.solve(points.sketch.T @ targets)
         held_out = left_out(fitted, targets, self._teacher.leverage[:, None]) + intercepts
         testable = targets @ targets.sum(axis=0) > 1  # nothing can vouch for a class's only example
         latest = np.flatnonzero(testable)[-CALIBRATED_ROWS:]
         factor = inverse_temperature(held_out[latest], targets[latest], precision=0.1)
-        agreeing = (softmax(factor * held_out) * targets).sum(axis=1)
-        return factor, slip_chance(agreeing, max(1, targets.shape[1] - 1) ** 0.5) * (
-            testable & (agreeing < 0.5)
-        )
+        believed = softmax(factor * held_out)
+        agreeing = (believed * targets).sum(axis=1)
+        doubts = slip_chance(agreeing, max(1, targets.shape[1] - 1) ** 0.5)
+        return factor, believed, doubts * (testable & (agreeing < 0.5))
 
     def _self_train(self, teacher: Floats, points: Points, targets: Floats, intercepts: Floats) -> Floats:
         """The student's weights. Small classes are favoured, so that large ones do not swallow them."""

@@ -17,13 +17,13 @@ from earmark.learning.default.calibration import (
     usual_slope,
 )
 from earmark.learning.default.points import Points
-from earmark.learning.default.ridge import Ridge, left_out, ridge_on
+from earmark.learning.default.ridge import Folds, Ridge, ridge_on
 from earmark.learning.default.training import Fit, TrainingSet
 from earmark.learning.default.unlabelled import lowest_boundaries, presume_absent
 from earmark.learning.evidence import NO, UNKNOWN, YES
 from earmark.learning.pool import Flags, Floats, Rows
 
-PENALTY = 2.0
+PENALTY = 1.0
 HINT_ANSWERS = 1.5  # a hint counts as this many positives
 LENIENCY = 0.5  # leaving out one of few positives is too harsh a test, so this many are put back
 RELABELLING = 1.0  # how far a doubted answer's target moves toward the other answer, as a share of the doubt
@@ -37,6 +37,7 @@ class _Group(NamedTuple):
     """Classes that are known for the same examples, and so share a ridge."""
 
     ridge: Ridge
+    folds: Folds
     rows: Rows | slice
     columns: Rows
 
@@ -73,9 +74,9 @@ class OverlappingModel:
     def fit_some(self, training: TrainingSet, classes: Rows) -> Fit:
         """Fit these classes alone, which have been seen. Each comes out as it does from `fit`."""
         labels = presume_absent(training.points, training.labels, classes)
-        examples = TrainingSet(training.points, labels, training.hints.at(classes))
+        examples = training._replace(labels=labels, hints=training.hints.at(classes))
         positive, known = labels == YES, labels != UNKNOWN
-        groups = self._groups(training.points, known, classes)
+        groups = self._groups(training, known, classes)
         targets = positive.astype(np.float32)
         weights, held_out = _regress(groups, examples, targets)
         answered_no = training.labels[:, classes] == NO
@@ -93,7 +94,13 @@ class OverlappingModel:
         thresholds = best_thresholds(final.chances)
         return Fit(weights * final.slopes, final.intercepts, thresholds, (doubts * contradicted).max(axis=1))
 
-    def _groups(self, points: Points, known: Flags, classes: Rows) -> list[_Group]:
+    def variances(self, directions: Floats) -> Floats:
+        """The posterior variance of each direction's score under the last fit, as a share of the prior's."""
+        ridges = self._ridges.values()
+        explained = [np.einsum("ij,ji->i", directions, ridge.solve(directions.T)) for ridge in ridges]
+        return np.asarray(PENALTY * np.mean(explained, axis=0), np.float32)
+
+    def _groups(self, training: TrainingSet, known: Flags, classes: Rows) -> list[_Group]:
         """Classes with few unknown labels share the ridge of all the examples, and have those filled in."""
         mostly_known = known.sum(axis=0) >= MOSTLY_KNOWN * len(known)
         patterns: dict[bytes | None, list[int]] = {}
@@ -103,8 +110,9 @@ class OverlappingModel:
         for pattern, columns in patterns.items():
             rows = slice(None) if pattern is None else np.flatnonzero(known[:, columns[0]])
             key = None if pattern is None else int(classes[columns[0]])
-            ridges[key] = ridge_on(points.direction[rows], PENALTY, self._ridges.get(key))
-            groups.append(_Group(ridges[key], rows, np.array(columns)))
+            ridges[key] = ridge_on(training.points.direction[rows], PENALTY, self._ridges.get(key))
+            folds = Folds.of(ridges[key], np.cumsum(~training.continues, dtype=np.int64)[rows])
+            groups.append(_Group(ridges[key], folds, rows, np.array(columns)))
         self._ridges = ridges
         return groups
 
@@ -119,12 +127,13 @@ class OverlappingModel:
         scores = held_out * examples.points.length[:, None] / spreads
         slopes, intercepts = platt_scaling(scores, positive, known)
 
-        lowest = lowest_boundaries(scores, positive, pool_scores)
-        unchecked = (answered_no & (scores > lowest - 1)).sum(axis=0) < FEW_EXAMPLES
-        unchecked &= answered_no.sum(axis=0) < positive.sum(axis=0)
-        flooding = unchecked & (-intercepts / slopes < lowest) & (positive.sum(axis=0) > 1)
-        slopes = np.where(flooding, np.maximum(slopes, usual_slope(lowest)), slopes)
-        intercepts = np.where(flooding, -slopes * lowest, intercepts)
+        unchecked = (answered_no.sum(axis=0) < positive.sum(axis=0)) & (positive.sum(axis=0) > 1)
+        if unchecked.any():
+            lowest = lowest_boundaries(scores, positive, pool_scores)
+            unchecked &= (answered_no & (scores > lowest - 1)).sum(axis=0) < FEW_EXAMPLES
+            flooding = unchecked & (-intercepts / slopes < lowest)
+            slopes = np.where(flooding, np.maximum(slopes, usual_slope(lowest)), slopes)
+            intercepts = np.where(flooding, -slopes * lowest, intercepts)
         return _Curves(slopes / spreads, intercepts, sigmoid(pool_scores * slopes + intercepts))
 
 
@@ -132,11 +141,13 @@ def _regress(groups: list[_Group], examples: TrainingSet, targets: Floats) -> tu
     """The weights that fit the targets, and the leave-one-out score of each example's direction."""
     directions, positive = examples.points.direction, examples.labels == YES
     weights = HINT_ANSWERS * examples.hints.direction.T
-    leverage = np.zeros_like(targets)
-    for ridge, rows, columns in groups:
+    for ridge, _, rows, columns in groups:
         weights[:, columns] = ridge.solve(weights[:, columns] + ridge.points.T @ targets[:, columns][rows])
-        leverage[np.ix_(np.arange(len(targets))[rows], columns)] = ridge.leverage[:, None]
     fitted = directions @ weights
-    held_out = left_out(fitted, targets, leverage)
-    put_back = positive * (LENIENCY / np.maximum(positive.sum(axis=0, dtype=np.float32), 1))
+    held_out = fitted.copy()
+    for _, folds, rows, columns in groups:
+        cells = np.ix_(np.arange(len(targets))[rows], columns)
+        held_out[cells] = folds.left_out(fitted[cells], targets[cells])
+    stretches = positive[~examples.continues].sum(axis=0, dtype=np.float32)
+    put_back = positive * (LENIENCY / np.maximum(stretches, 1))
     return weights, held_out + put_back * (fitted - held_out)

@@ -23,15 +23,18 @@ SHORTLIST = 640  # windows drawn by weight, among which coverage is measured
 EXCLUSIVE_SHORTLIST = 1280
 MOST_UNCERTAIN = 64
 MOST_HEARD = 2048
-STUCK = 0.1
+UNSAMPLED_WEIGHT = 0.1  # in exploring, of a candidate that a scan supplied
 EXPLORING_WIDTH, REFINING_WIDTH = 0.5, 0.2  # of the kernel
-OWN_WEIGHT = 4.0  # what a window's own uncertainty counts for, beside that of the windows that it covers
+OWN_WEIGHT, CONFIRMING_OWN_WEIGHT = 4.0, 16.0
+VARIANCE_POWER = 8
 OUTLIER_POWER = 1.5
 RECENT = 20  # answers
-EXPLORING_POWER = 0.5
-PATIENCE = 40  # answers with no new class, after which half as many questions explore
+EVEN_ODDS = 4  # with this many classes unfound, half of the questions explore
+STUCK_SHARE = 0.25
+PATIENCE = 40  # answers with no new class, after which exploring is half as likely
 CLASSES_AT_ONCE = 16
-FEW_POSITIVES = 3
+FEW = 3  # positives
+MISSES = 8  # in a row, after which a class with few positives is stuck
 CONFIRMING = 8  # until it has this many positives, a class asks nearer its top than its threshold
 SCARCE = 0.004  # so does a class in a smaller share of windows than this: each one is worth finding
 FIRST_EXPLORING = 10  # questions before a model of exclusive classes has any say
@@ -79,6 +82,10 @@ class Questions(ABC):
         told = slice(None) if self.focus is None else (labels[:, self.focus] != UNKNOWN) | unsure
         return sketches[told][-MOST_HEARD:]
 
+    def _typical(self, allowed: Flags) -> Floats:
+        """How far each allowed candidate stands for the pool."""
+        return np.where(self.sampled, 1, UNSAMPLED_WEIGHT).astype(np.float32) * allowed
+
     def _herd(
         self, weights: Floats, n: int, heard: Floats, rng: np.random.Generator, width: float
     ) -> tuple[Rows, Floats]:
@@ -95,7 +102,12 @@ class Questions(ABC):
                 break
             ranking[(sketches @ heard[copies.any(axis=0)].T > SAME - 1e-5).any(axis=1) & allowed] = 0
         weights = ranking[rows].clip(min=0)
-        return rows, coverage_gains(sketches[rows], weights, heard, REFINING_WIDTH) + OWN_WEIGHT * weights
+        own = weights * self._own_weights(rows)
+        return rows, coverage_gains(sketches[rows], weights, heard, REFINING_WIDTH) + own
+
+    def _own_weights(self, rows: Rows) -> Floats:
+        """What each candidate's own uncertainty counts for, beside that of the windows that it covers."""
+        return np.full(len(rows), OWN_WEIGHT, np.float32)
 
 
 @dataclass(eq=False)
@@ -106,19 +118,22 @@ class OverlappingQuestions(Questions):
 
     @cached_property
     def exploring_share(self) -> float:
-        """It follows the share of classes that are still to be found, and falls while none is.
+        """A question that explores serves every unfound class at once, so the odds grow with their number.
 
-        A class with few positives, whose latest questions all missed, may have learned only their
-        background. It counts as half found.
+        A class with few positives counts as half found. Unfound classes get at least their share of the
+        questions. So does a class whose few positives lead only to misses, which may have taught nothing but
+        their background. Exploring falls while it finds no new class.
         """
         labels, seen = self.training.labels[:, self._wanted], self.training.seen[self._wanted]
         if not seen.any():
             return 1.0
         positive = labels == YES
-        stuck = seen & (positive.sum(axis=0) < FEW_POSITIVES) & ((labels[-3:] == NO).sum(axis=0) == 3)
-        unfound = np.mean(~seen) + STUCK * np.all(stuck)
+        has_few = seen & (positive.sum(axis=0) < FEW)
+        stuck = has_few & ((labels[-MISSES:] == NO).sum(axis=0) == MISSES)
         since_new_class = len(labels) - positive.argmax(axis=0).max() if len(labels) else 0
-        return float(unfound**EXPLORING_POWER / (1 + since_new_class / PATIENCE))
+        hope = 1 / (1 + since_new_class / PATIENCE)
+        odds = hope * ((np.sum(~seen) + has_few.sum() / 2) / EVEN_ODDS) ** 2
+        return float(max(odds / (1 + odds), hope * np.mean(~seen), hope * STUCK_SHARE * stuck.all()))
 
     def explore(self, allowed: Flags, heard: Floats, rng: np.random.Generator) -> tuple[Rows, Floats]:
         """Rare sounds stand out from the pool's mean. That counts for more as more answers hold no class."""
@@ -126,12 +141,20 @@ class OverlappingQuestions(Questions):
         missing_share = float((~hits).sum() + 1) / (len(hits) + 1)
         ranks = (self.candidates.length.argsort().argsort() + 1).astype(np.float32) / len(allowed)
         standing_out = np.asarray(ranks ** (OUTLIER_POWER * missing_share), np.float32)
-        weights = standing_out * np.where(self.sampled, 1, 0.1).astype(np.float32) * allowed
+        weights = standing_out * self._typical(allowed)
         rows, gains = self._herd(weights, SHORTLIST, heard, rng, EXPLORING_WIDTH)
         return rows, gains * standing_out[rows]
 
     def refine(self, allowed: Flags, heard: Floats, rng: np.random.Generator) -> tuple[Rows, Floats]:
         return self._most_uncertain(self._uncertainty, allowed, heard)
+
+    def _own_weights(self, rows: Rows) -> Floats:
+        """With few positives, those least like the answers teach most: their posterior variance is high."""
+        if (self.training.labels[:, self._wanted] == YES).sum(axis=0).max() >= CONFIRMING:
+            return super()._own_weights(rows)
+        variances = self.model.variances(self.candidates.direction[rows])
+        weights: Floats = CONFIRMING_OWN_WEIGHT * (variances / (variances.max() + 1e-9)) ** VARIANCE_POWER
+        return weights
 
     @cached_property
     def _wanted(self) -> Rows:
@@ -165,8 +188,7 @@ class ExclusiveQuestions(Questions):
         return 0.0 if ready and seen.sum() > 1 else 1.0
 
     def explore(self, allowed: Flags, heard: Floats, rng: np.random.Generator) -> tuple[Rows, Floats]:
-        weights = np.where(self.sampled, 1, 0.1).astype(np.float32) * allowed
-        return self._herd(weights, EXCLUSIVE_SHORTLIST, heard, rng, REFINING_WIDTH)
+        return self._herd(self._typical(allowed), EXCLUSIVE_SHORTLIST, heard, rng, REFINING_WIDTH)
 
     def refine(self, allowed: Flags, heard: Floats, rng: np.random.Generator) -> tuple[Rows, Floats]:
         """A window's uncertainty is `(1 - margin) ** 2`, from the margin between the teacher's top two."""

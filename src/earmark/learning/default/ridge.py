@@ -1,12 +1,12 @@
 """Ridge regression with leave-one-out scores. One inverse serves any number of targets on the same points."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.learning.pool import Floats
+from earmark.learning.pool import Floats, Rows
 
 Exact: TypeAlias = NDArray[np.float64]
 
@@ -86,3 +86,37 @@ def left_out(fitted: Floats, targets: Floats, leverage: Exact | Floats) -> Float
     """What each fitted value would be, had its point been left out: `(fitted - h * target) / (1 - h)`."""
     own_share = leverage.clip(0, 0.999).astype(np.float32)
     return np.asarray((fitted - own_share * targets) / (1 - own_share), np.float32)
+
+
+class Folds(NamedTuple):
+    """Runs of points that are left out together, because each would vouch for the others.
+
+    A fold's mean residual has the leverage of its mean point counted once for each member. That is exact
+    if its points are the same, and a fold of one point is plain leave-one-out.
+    """
+
+    starts: Rows
+    sizes: Rows
+    leverage: Exact  # of each point
+    joint_leverage: Exact  # of each fold
+
+    @classmethod
+    def of(cls, ridge: Ridge, fold: Rows) -> "Folds":
+        """`fold` is an ascending number for each of the ridge's points."""
+        _, starts, sizes = np.unique(fold, return_index=True, return_counts=True)
+        joint = ridge.leverage[starts]
+        if (long := sizes > 1).any():
+            sums = np.add.reduceat(ridge.points, starts)[long]
+            joint[long] = np.einsum("ij,ji->i", sums, ridge.solve(sums.T)) / sizes[long]
+        return cls(starts, sizes, ridge.leverage, joint)
+
+    def left_out(self, fitted: Floats, targets: Floats) -> Floats:
+        """What each fitted value would be, had its fold been left out."""
+        alone = left_out(fitted, targets, self.leverage[:, None])
+        if len(self.starts) == len(fitted):
+            return alone
+        together = left_out(self._means(fitted), self._means(targets), self.joint_leverage[:, None])
+        return alone + np.repeat(together - self._means(alone), self.sizes, axis=0)
+
+    def _means(self, values: Floats) -> Floats:
+        return np.asarray(np.add.reduceat(values, self.starts) / self.sizes[:, None], np.float32)

@@ -38,7 +38,7 @@ class PoolSample:
         self.pca = PartPCA.fit(pool.take(self.rows[:FITTED_ROWS]), pool.parts)
         self._components = self.pca.read(pool, self.rows)
         self._covariance = second_moments(self._components)
-        self.prior_weights = prior_part_weights(self.pca, self._components, exclusive=task.exclusive)
+        self.prior_weights = prior_part_weights(self.pca, exclusive=task.exclusive)
         self._projections: dict[bytes, Projection] = {}
         self._hinted: WeakKeyDictionary[Scorer, Rows] = WeakKeyDictionary()
 

@@ -1,6 +1,7 @@
 """From answers, bags and hints to a training set, in the feature space that the answers call for."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,10 +14,19 @@ from earmark.learning.default.training import TrainingSet
 from earmark.learning.default.weighting import fit_part_weights
 from earmark.learning.evidence import NO, YES, Labels, representative
 from earmark.learning.method import LabelledVectors, Scorer
-from earmark.learning.pool import Floats, Pool, Rows
+from earmark.learning.pool import Flags, Floats, Pool, Rows
 
 FIRST_WEIGHING = 32  # the parts are weighed at this many examples, and each time that they double
 WEIGHED_ON = 256  # the most examples that they are weighed on
+
+
+class Witnesses(NamedTuple):
+    """The windows that are believed to hold the classes of their bags, with the number of each one's bag."""
+
+    rows: Rows
+    points: Points
+    labels: Labels
+    bag: Rows
 
 
 class WeightedSpace:
@@ -41,21 +51,38 @@ class WeightedSpace:
         """The windows that the bags' classes are in, then the examples."""
         points = self._points_of(examples)
         hints = self._hints(examples.hints, examples.labels.shape[1])
+        continues = self._continues(examples)
         if not examples.bags:
-            return TrainingSet(points, examples.labels, hints)
-        _, found, labels = self.resolve_bags(examples)
-        return TrainingSet(joined(found, points), np.concatenate([labels, examples.labels]), hints)
+            return TrainingSet(points, examples.labels, hints, continues)
+        found = self.resolve_bags(examples)
+        return TrainingSet(
+            joined(found.points, points),
+            np.concatenate([found.labels, examples.labels]),
+            hints,
+            np.concatenate([np.diff(found.bag, prepend=-1) == 0, continues]),
+        )
 
-    def resolve_bags(self, examples: LabelledVectors) -> tuple[Rows, Points, Labels]:
-        """The rows that hold their bags' classes, with their points and labels."""
+    def resolve_bags(self, examples: LabelledVectors) -> Witnesses:
+        """The windows that hold their bags' classes."""
         bags = Bags.bounded(examples.bags)
         inside = self._bag_points(bags.rows)
         known_sums = (examples.labels == YES).T.astype(np.float32) @ self._points_of(examples).direction
-        held = witnesses(bags, inside, known_sums)
+        held = witnesses(bags, inside, known_sums, self.sampled_points)
         positions, labels = witness_labels(bags, held, examples.labels.shape[1])
         if self.sample.exclusive:
             labels[labels != YES] = NO
-        return bags.rows[positions], inside.at(positions), labels
+        return Witnesses(bags.rows[positions], inside.at(positions), labels, bags.bag_of_row[positions])
+
+    def _continues(self, examples: LabelledVectors) -> Flags:
+        """The positives that follow the example before them in its recording, and have its labels."""
+        rows, labels = examples.rows, examples.labels
+        continues = np.zeros(len(rows), bool)
+        following = 1 + np.flatnonzero((np.diff(rows) == 1) & (rows[:-1] >= 0))
+        if len(following) and (places := self._pool.places(rows[following])) is not None:
+            alike = (labels[following] == labels[following - 1]).all(axis=1)
+            positive = (labels[following] == YES).any(axis=1)
+            continues[following] = alike & positive & (rows[following] > places.first_row)
+        return continues
 
     def _points_of(self, examples: LabelledVectors) -> Points:
         vectors = examples.vectors[: np.count_nonzero(examples.rows < 0)]
@@ -102,8 +129,9 @@ class PartWeigher:
         pool, sample = self._pool, self._sample
         vectors, labels = examples.vectors, examples.labels
         if examples.bags:
-            rows, _, found = WeightedSpace(pool, sample, sample.prior_weights).resolve_bags(examples)
-            vectors, labels = np.concatenate([vectors, pool.take(rows)]), np.concatenate([labels, found])
+            found = WeightedSpace(pool, sample, sample.prior_weights).resolve_bags(examples)
+            vectors = np.concatenate([vectors, pool.take(found.rows)])
+            labels = np.concatenate([labels, found.labels])
         if len(labels) < FIRST_WEIGHING:
             return sample.prior_weights
         kept = representative(labels, WEIGHED_ON)

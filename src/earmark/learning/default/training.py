@@ -8,11 +8,15 @@ from earmark.learning.pool import Flags, Floats
 
 
 class TrainingSet(NamedTuple):
-    """Labelled points, and a point for each class that stands for its hint: all zeros if it has none."""
+    """Labelled points, and a point for each class that stands for its hint: all zeros if it has none.
+
+    `continues` marks each example that is from the same stretch of sound as the one before it.
+    """
 
     points: Points
     labels: Labels
     hints: Points
+    continues: Flags
 
     @property
     def seen(self) -> Flags:

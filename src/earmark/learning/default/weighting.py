@@ -19,13 +19,13 @@ PRIOR_ANSWERS = 10.0
 NOISE = 0.2
 UPDATES = 8
 STEP = 3.0  # weights move from the prior by whole factors of this, as each change means new principal axes
-FIRST = 6.0
+LAST_LAYER = 6.0  # exclusive classes start with this many times the weight on a vector's first part
 
 
-def prior_part_weights(pca: PartPCA, components: Floats, *, exclusive: bool) -> Floats:
-    """The weights before any answer."""
+def prior_part_weights(pca: PartPCA, *, exclusive: bool) -> Floats:
+    """The weights before any answer: each part counts for its width."""
     weights = pca.widths.astype(np.float32)
-    weights[0] *= FIRST if exclusive else 1
+    weights[0] *= LAST_LAYER if exclusive else 1
     return np.asarray(weights / weights.sum(), np.float32)
 
 
