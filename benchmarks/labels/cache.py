@@ -14,6 +14,7 @@ from benchmarks.labels.runs import Curve
 from benchmarks.labels.tasks import TASKS
 
 ROOTS = {"earmark": Path(earmark.__file__).parent, "benchmarks": data.ROOT / "benchmarks"}
+REPORTING = {"benchmarks.labels.plot", "benchmarks.labels.table"}  # they only read results
 
 
 def curves(name: str, method: str = "default", *, tuning: bool = False) -> list[Curve]:
@@ -38,7 +39,7 @@ def _current(saved: dict) -> bool:
 
 def _loaded_code() -> dict[str, str]:
     """Every module of Earmark and of the benchmarks that this process has imported."""
-    names = [name for name in sys.modules if name.partition(".")[0] in ROOTS]
+    names = [name for name in sys.modules if name.partition(".")[0] in ROOTS and name not in REPORTING]
     return {name: _code_digest(name) for name in names}
 
 

@@ -4,36 +4,40 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from benchmarks.labels.table import mean, short
-from benchmarks.labels.tasks import TASKS
+from benchmarks.labels.table import mean
+from benchmarks.labels.tasks import BIRDNET_RIVAL, RANDOM, TASKS
 
 PANELS = {
+    "bird": ("One bird in field recordings", "Average precision"),
+    "all-birds": ("44 field classes at once", "Mean average precision"),
+    "sound": ("One rare sound in soundscapes", "Average precision"),
     "esc50": ("50 classes: ESC-50", "Macro recall"),
-    "urbansound8k": ("10 classes: UrbanSound8K", "Macro recall"),
-    "one-class": ("One rare sound in soundscapes", "Average precision"),
-    "all-classes": ("Ten rare sounds at once", "Mean average precision"),
 }
-COLOURS = {"margin": "#0072b2", "maxherding": "#009e73", "dal": "#cc79a7", "mal": "#56b4e9", "ac": "#8a6d1d"}
-OURS = {"color": "#d55e00", "linewidth": 2.8, "marker": "o", "markersize": 4.5, "zorder": 3}
+RIVALS = {
+    BIRDNET_RIVAL: ("Margin sampling on BirdNET", "#222222"),
+    "margin": ("Margin sampling", "#0072b2"),
+    "maxherding": ("MaxHerding", "#009e73"),
+    RANDOM: ("Random", "#999999"),
+}
+OURS = {"color": "#d55e00", "linewidth": 2.6, "marker": "o", "markersize": 4.5, "zorder": 3}
 
 
 def draw(path: Path) -> None:
+    """One panel for each of four tasks."""
     figure = Figure(figsize=(12, 3.5), layout="constrained")
-    lines = {}
+    ours, theirs = {}, {}
     for axes, (name, (title, measure)) in zip(figure.subplots(1, 4), PANELS.items(), strict=True):
         budgets = TASKS[name].budgets
-        (lines["Earmark"],) = axes.plot(budgets, [mean(name, n) for n in budgets], **OURS)
-        if name == "one-class":
-            scores = [mean("project", n) for n in budgets]
-            (lines["Earmark, with time and class names"],) = axes.plot(budgets, scores, ":", **OURS)
+        (ours["Earmark"],) = axes.plot(budgets, [mean(name, n) for n in budgets], **OURS)
+        if (joined := f"{name}-joined") in TASKS:
+            scores = [mean(joined, n) for n in budgets]
+            (ours["Earmark on birdnet+mn04"],) = axes.plot(budgets, scores, "--", **OURS)
         for rival in TASKS[name].rivals:
-            scores, colour = [mean(name, n, rival) for n in budgets], COLOURS.get(rival, "#888888")
-            (lines[short(rival)],) = axes.plot(budgets, scores, color=colour, linewidth=1.4)
-        axes.set(title=title, xlabel="Labels", ylabel=measure)
+            label, colour = RIVALS[rival]
+            (theirs[label],) = axes.plot(budgets, [mean(name, n, rival) for n in budgets], color=colour)
+        axes.set(title=title, xlabel="Labels", ylabel=measure, xticks=budgets)
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(color="#e8e8e8")
-    names = sorted(lines, key=lambda name: not name.startswith("Earmark"))
-    figure.legend(
-        [lines[name] for name in names], names, loc="outside lower center", ncols=len(names), frameon=False
-    )
+    lines = ours | theirs
+    figure.legend(lines.values(), lines, loc="outside lower center", ncols=len(lines), frameon=False)
     figure.savefig(path, dpi=130)

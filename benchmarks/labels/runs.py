@@ -78,10 +78,9 @@ def judge(chances, classifier: Classifier, test: Sounds, columns=slice(None)) ->
     return {"score": next(iter(scores.values()))} | scores | {name: float(n) for name, n in tally.items()}
 
 
-def _curve(played, test: Sounds, columns=slice(None), *, timed=False) -> Curve:
-    pool = test.timed_pool if timed else test.pool
+def _curve(played, test: Sounds, columns=slice(None)) -> Curve:
     return {
-        n: judge(classifier.scan(pool, 0, len(pool)), classifier, test, columns) | slips
+        n: judge(classifier.predict_proba(test.vectors), classifier, test, columns) | slips
         for n, _, classifier, slips in played
     }
 
@@ -96,13 +95,10 @@ def clips(run: Run, *, name: str, parts: bool = True) -> Curve:
     return _curve(run.play(vectors, pool.truth, start, exclusive=True), test)
 
 
-def one_class(run: Run, *, timed: bool = False) -> Curve:
+def one_class(run: Run) -> Curve:
     """One of the soundscapes' sounds, from a positive and a negative."""
     pool, test = run.soundscapes()
-    played = run.play(
-        pool.timed_pool if timed else pool.pool, pool.truth[:, [run.case]], run.first_pair(pool)
-    )
-    return _curve(played, test, [run.case], timed=timed)
+    return _curve(run.play(pool.pool, pool.truth[:, [run.case]], run.first_pair(pool)), test, [run.case])
 
 
 def all_classes(run: Run) -> Curve:

@@ -50,16 +50,15 @@ FEW = (10, 25, 50, 100)
 esc50, city = partial(runs.clips, name="esc50"), partial(runs.clips, name="urbansound8k")
 
 TASKS = {
-    "bird": Task(runs.one_bird, (5, 12, 25, 50), common_birds, 6, (BIRDNET_RIVAL, "margin")),
-    "bird-joined": Task(runs.one_bird, (5, 12, 25, 50), common_birds, 6, (BIRDNET_RIVAL,), "birdnet+mn04"),
+    "bird": Task(runs.one_bird, (5, 12, 25, 50), common_birds, 6, (BIRDNET_RIVAL,)),
+    "bird-joined": Task(runs.one_bird, (5, 12, 25, 50), common_birds, 6, embedder="birdnet+mn04"),
     "all-birds": Task(runs.all_birds, (50, 100, 200), ONCE, 6, RIVALS),
     "all-birds-joined": Task(runs.all_birds, (50, 100, 200), ONCE, 4, RIVALS, "birdnet+mn04"),
     "first-bird": Task(partial(runs.first_positive, birds=True), (200,), ONCE, 10, (RANDOM,)),
     "first-sound": Task(partial(runs.first_positive, birds=False), (200,), ONCE, 5, (RANDOM,)),
-    "esc50": Task(esc50, (50, 100, 200), split([1, 2], [3, 4, 5]), 1, (*RIVALS, "mal", "dal")),
-    "urbansound8k": Task(city, (10, 20, 30, 50, 100), split([1], [2]), 4, (*RIVALS, "mal", "dal")),
-    "sound": Task(runs.one_class, FEW, SOUNDS, 3, (RANDOM, "margin", "ac")),
-    "sound-timed": Task(partial(runs.one_class, timed=True), FEW, SOUNDS, 3),
+    "esc50": Task(esc50, (50, 100, 200), split([1, 2], [3, 4, 5]), 1, RIVALS),
+    "urbansound8k": Task(city, (10, 20, 30, 50, 100), split([1], [2]), 4, RIVALS),
+    "sound": Task(runs.one_class, FEW, SOUNDS, 3, (RANDOM, "margin")),
     "sound-project": Task(runs.project, FEW, split([], range(10)), 1),
     "all-sounds": Task(runs.all_classes, (50, 100, 200), ONCE, 4, RIVALS),
     "rare-sound": Task(runs.thinned, (100,), split(range(1, 10), range(1, 10)), 1, ("margin",)),

@@ -8,6 +8,7 @@ from earmark.learning.engine import Engine
 from earmark.learning.evidence import UNKNOWN, Evidence
 from earmark.learning.metrics import average_precision, f_measure
 from earmark.learning.pool import ArrayPool
+from earmark.learning.trial import Annotator, play
 
 
 @pytest.fixture(scope="module")
@@ -22,14 +23,29 @@ def test_rare_sounds_are_learned_from_no_labels_and_found_at_new_sites(taught, m
     assert f_measure(decided.T, elsewhere.truth.T).min() > 0.75
 
 
-def test_probabilities_mean_what_they_say(make_field):
-    field, elsewhere = (make_field(seed, recordings=100, rate=0.05, loudness=4.0) for seed in (2, 3))
-    engine = field.engine()
-    field.answer(engine, 100)
-    chances = elsewhere.chances(engine)
-    sure = chances > 0.8
-    assert sure.sum() > 30
-    assert elsewhere.truth[sure].mean() == pytest.approx(chances[sure].mean(), abs=0.12)
+def test_probabilities_mean_what_they_say_at_new_sites(make_field):
+    claimed, right = [], []
+    for seed in (2, 4, 6, 8):  # one run's share varies by 0.1
+        field, elsewhere = (make_field(n, recordings=100, rate=0.05, loudness=4.0) for n in (seed, seed + 1))
+        engine = field.engine()
+        field.answer(engine, 100)
+        chances = elsewhere.chances(engine)
+        claimed.extend(chances[chances > 0.8])
+        right.extend(elsewhere.truth[chances > 0.8])
+    assert len(right) > 120
+    assert np.mean(right) == pytest.approx(np.mean(claimed), abs=0.12)
+
+
+def test_many_common_classes_are_found_sooner_than_at_random():
+    rng = np.random.default_rng(0)
+    kind = rng.choice(30, 600, p=np.arange(1, 31) / 465)
+    pool = ArrayPool(rng.normal(size=(30, 48))[kind] + 0.7 * rng.normal(size=(600, 48)))
+    truth, found = np.eye(30, dtype=bool)[kind], {}
+    for method in ("default", "random:classifier=logistic"):
+        engine = Engine(pool, 30, exclusive=False, method=method)
+        ((evidence, _),) = play(engine, Annotator(truth), Evidence.empty(30), [35])
+        found[method] = len(set(kind[evidence.rows]))
+    assert found["default"] >= found["random:classifier=logistic"] + 4
 
 
 def test_every_site_is_heard_and_no_neighbour_of_an_answer(field, taught):
