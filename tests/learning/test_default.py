@@ -23,17 +23,17 @@ def test_rare_sounds_are_learned_from_no_labels_and_found_at_new_sites(taught, m
     assert f_measure(decided.T, elsewhere.truth.T).min() > 0.75
 
 
-def test_probabilities_mean_what_they_say_at_new_sites(make_field):
+def test_probabilities_mean_what_they_say_of_unheard_windows(make_field):
     claimed, right = [], []
-    for seed in (2, 4, 6, 8):  # one run's share varies by 0.1
-        field, elsewhere = (make_field(n, recordings=100, rate=0.05, loudness=4.0) for n in (seed, seed + 1))
+    for seed in (2, 4, 6):
+        field = make_field(seed, recordings=100, rate=0.05, loudness=4.0)
         engine = field.engine()
-        field.answer(engine, 100)
-        chances = elsewhere.chances(engine)
+        heard = field.answer(engine, 100)
+        chances, truth = (np.delete(each, heard, axis=0) for each in (field.chances(engine), field.truth))
         claimed.extend(chances[chances > 0.8])
-        right.extend(elsewhere.truth[chances > 0.8])
-    assert len(right) > 120
-    assert np.mean(right) == pytest.approx(np.mean(claimed), abs=0.12)
+        right.extend(truth[chances > 0.8])
+    assert len(right) > 90
+    assert np.mean(right) == pytest.approx(np.mean(claimed), abs=0.08)
 
 
 def test_many_common_classes_are_found_sooner_than_at_random():

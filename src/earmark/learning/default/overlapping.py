@@ -23,7 +23,8 @@ from earmark.learning.default.unlabelled import lowest_boundaries, presume_absen
 from earmark.learning.evidence import NO, UNKNOWN, YES
 from earmark.learning.pool import Flags, Floats, Rows
 
-PENALTY = 1.0
+PENALTY = 2.0
+FULL_PENALTY_EXAMPLES = 50  # fewer get a lighter penalty, so that one negative turns the next question away
 HINT_ANSWERS = 1.5  # a hint counts as this many positives
 LENIENCY = 0.5  # leaving out one of few positives is too harsh a test, so this many are put back
 RELABELLING = 1.0  # how far a doubted answer's target moves toward the other answer, as a share of the doubt
@@ -95,10 +96,10 @@ class OverlappingModel:
         return Fit(weights * final.slopes, final.intercepts, thresholds, (doubts * contradicted).max(axis=1))
 
     def variances(self, directions: Floats) -> Floats:
-        """The posterior variance of each direction's score under the last fit, as a share of the prior's."""
+        """The posterior variance of each direction's score under the last fit, up to a constant factor."""
         ridges = self._ridges.values()
-        explained = [np.einsum("ij,ji->i", directions, ridge.solve(directions.T)) for ridge in ridges]
-        return np.asarray(PENALTY * np.mean(explained, axis=0), np.float32)
+        unscaled = [np.einsum("ij,ji->i", directions, ridge.solve(directions.T)) for ridge in ridges]
+        return np.asarray(np.mean(unscaled, axis=0), np.float32)
 
     def _groups(self, training: TrainingSet, known: Flags, classes: Rows) -> list[_Group]:
         """Classes with few unknown labels share the ridge of all the examples, and have those filled in."""
@@ -110,7 +111,9 @@ class OverlappingModel:
         for pattern, columns in patterns.items():
             rows = slice(None) if pattern is None else np.flatnonzero(known[:, columns[0]])
             key = None if pattern is None else int(classes[columns[0]])
-            ridges[key] = ridge_on(training.points.direction[rows], PENALTY, self._ridges.get(key))
+            directions = training.points.direction[rows]
+            penalty = PENALTY * min(1, (len(directions) + 1) / FULL_PENALTY_EXAMPLES) ** 0.5
+            ridges[key] = ridge_on(directions, penalty, self._ridges.get(key))
             folds = Folds.of(ridges[key], np.cumsum(~training.continues, dtype=np.int64)[rows])
             groups.append(_Group(ridges[key], folds, rows, np.array(columns)))
         self._ridges = ridges
