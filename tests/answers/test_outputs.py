@@ -1,5 +1,6 @@
 """No command or method can name a project's file, a model or a recording as its output."""
 
+import os
 import shutil
 
 import pytest
@@ -25,9 +26,12 @@ def protected(project, survey, tmp_path):
     recording = shutil.copy(survey.folder / survey.events[0][0], tmp_path / "never-indexed.wav")
     weights = tmp_path / "weights.onnx"
     weights.write_bytes(b"\x08\x09\x00" * 100)
-    (link := tmp_path / "link.csv").symlink_to(other / "earmark.sqlite")
     shard = next((other / "vectors").iterdir())
-    return [other / "earmark.sqlite", other / "page.json", shard, recording, weights, link]
+    files = [other / "earmark.sqlite", other / "page.json", shard, recording, weights]
+    if os.name != "nt":  # where links need a privilege
+        (link := tmp_path / "link.csv").symlink_to(other / "earmark.sqlite")
+        files.append(link)
+    return files
 
 
 @pytest.mark.parametrize("writer", WRITERS)
