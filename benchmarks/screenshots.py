@@ -36,7 +36,7 @@ READY = {  # what shows that each view has been drawn
     "recording?id=1": ".lane",
     "suggestions": ".empty",
     "progress": ".steps",
-    "audit": ".estimates",
+    "audit?label=1": ".estimates",
     "verify": f"{STAGE}, .empty",
     "results": "iframe",
 }
@@ -119,7 +119,7 @@ def for_the_docs(page: Page, address: str, project: Project, demo: Demo) -> None
     save(page, images / "page-many-classes.png")
     project.set_classes(demo.classes)
     audit_owls(project, demo)
-    open_view(page, address, "audit")
+    open_view(page, address, "audit?label=1")
     save(page, images / "page-audit.png")
 
 

@@ -50,6 +50,17 @@ def test_label_indexes_serves_and_loses_nothing_when_killed(survey, tmp_path):
         ]
 
 
+def test_label_with_another_embedder_indexes_again_and_keeps_the_answers(survey, tmp_path):
+    with earmark.Project.create(tmp_path / "project", embedder="spectral") as project:
+        project.index([survey.folder / survey.events[0][0]], workers=1)
+        project.set_classes(["whistle"])
+        project.answer(project.next_clip(), [])
+    with running("label", "-p", project.folder, "--embedder", "mfcc", "--workers", 1) as (address, _):
+        first_clip(address)
+        status = ask(address, "status")
+    assert (status["embedder"], status["windows"], status["answers"]) == ("mfcc", 15, 1)
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "said"),
     [
