@@ -27,6 +27,7 @@ UNSAMPLED_WEIGHT = 0.1  # in exploring, of a candidate that a scan supplied
 EXPLORING_WIDTH, REFINING_WIDTH = 0.5, 0.2  # of the kernel
 OWN_WEIGHT, CONFIRMING_OWN_WEIGHT = 4.0, 16.0
 VARIANCE_POWER = 8
+LEAST_NOVELTY = 0.1  # so that a near copy of a positive is still asked before an unlikely window
 OUTLIER_POWER = 1.5
 RECENT = 20  # answers
 EVEN_ODDS = 4  # with this many classes unfound, half of the questions explore
@@ -153,7 +154,8 @@ class OverlappingQuestions(Questions):
         if (self.training.labels[:, self._wanted] == YES).sum(axis=0).max() >= CONFIRMING:
             return super()._own_weights(rows)
         variances = self.model.variances(self.candidates.direction[rows])
-        weights: Floats = CONFIRMING_OWN_WEIGHT * (variances / (variances.max() + 1e-9)) ** VARIANCE_POWER
+        novelty = (variances / (variances.max() + 1e-9)) ** VARIANCE_POWER
+        weights: Floats = CONFIRMING_OWN_WEIGHT * novelty.clip(min=LEAST_NOVELTY)
         return weights
 
     @cached_property
