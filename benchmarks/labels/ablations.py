@@ -24,7 +24,7 @@ PARTS = [
         10**6,
         (*OVERLAPPING, *EXCLUSIVE, "steady-answers"),
     ),
-    ("Starting with the last layer", "weighting.LAST_LAYER", 1, EXCLUSIVE),
+    ("Starting with the last layer", "weighting.EARLY_LAST_LAYER", 1, EXCLUSIVE),
     ("Averaging sketches with neighbours", "points.NEIGHBOURS", 0, (*OVERLAPPING, *EXCLUSIVE)),
     ("Self-training", "exclusive.GUESS_WEIGHT", 1e-6, EXCLUSIVE),
     ("Discounting doubted answers", "calibration.SLIP_RATE", 1e-9, ("sound-errors", "esc50-errors", "bird")),

@@ -11,7 +11,7 @@ from earmark.learning.default.overlapping import OverlappingModel
 from earmark.learning.default.points import PointCache, Points, joined
 from earmark.learning.default.sample import PoolSample
 from earmark.learning.default.training import TrainingSet
-from earmark.learning.default.weighting import fit_part_weights
+from earmark.learning.default.weighting import fit_part_weights, prior_part_weights
 from earmark.learning.evidence import NO, YES, Labels, representative
 from earmark.learning.method import LabelledVectors, Scorer
 from earmark.learning.pool import Flags, Floats, Pool, Rows
@@ -133,7 +133,7 @@ class PartWeigher:
             vectors = np.concatenate([vectors, pool.take(found.rows)])
             labels = np.concatenate([labels, found.labels])
         if len(labels) < FIRST_WEIGHING:
-            return sample.prior_weights
+            return prior_part_weights(sample.pca, exclusive=sample.exclusive, few_answers=True)
         kept = representative(labels, WEIGHED_ON)
         components = sample.pca.transform(vectors[kept])
         return fit_part_weights(sample.pca, sample.prior_weights, components, labels[kept])

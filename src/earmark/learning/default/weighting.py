@@ -19,13 +19,15 @@ PRIOR_ANSWERS = 10.0
 NOISE = 0.2
 UPDATES = 8
 STEP = 3.0  # weights move from the prior by whole factors of this, as each change means new principal axes
-LAST_LAYER = 6.0  # exclusive classes start with this many times the weight on a vector's first part
+LAST_LAYER = 6.0  # exclusive classes give this many times the weight to a vector's first part
+EARLY_LAST_LAYER = 18.0  # and this many while the answers are too few to weigh the parts
 
 
-def prior_part_weights(pca: PartPCA, *, exclusive: bool) -> Floats:
-    """The weights before any answer: each part counts for its width."""
+def prior_part_weights(pca: PartPCA, *, exclusive: bool, few_answers: bool = False) -> Floats:
+    """The weights that owe nothing to the answers: each part counts for its width."""
     weights = pca.widths.astype(np.float32)
-    weights[0] *= LAST_LAYER if exclusive else 1
+    if exclusive:
+        weights[0] *= EARLY_LAST_LAYER if few_answers else LAST_LAYER
     return np.asarray(weights / weights.sum(), np.float32)
 
 
