@@ -19,12 +19,12 @@ from earmark.formats import Event, read_table
 
 SHOWN = ("Petpet_song", "Cetcet_song", "Turmer_call")
 RECORDINGS = 3
-TOP_HZ = 14_000
+TOP_HZ = 18_000
 
 
 def draw(axes: plt.Axes, boxes: list[Event], calls: list[tuple[float, float]]) -> None:
-    samples, rate_hz = soundfile.read(boxes[0].path)
-    axes.specgram(samples + 1e-9, 512, rate_hz, noverlap=384, cmap="gray_r", vmin=-105, vmax=-60)
+    samples, rate_hz = soundfile.read(boxes[0].file)
+    axes.specgram(samples + 1e-9, NFFT=512, Fs=rate_hz, noverlap=384, cmap="gray_r", vmin=-105, vmax=-60)
     for box in boxes:
         size = box.end_s - box.start_s, box.high_hz - box.low_hz
         axes.add_patch(Rectangle((box.start_s, box.low_hz), *size, fill=False, color="#d55e00"))
@@ -40,7 +40,7 @@ def main(picture: str, labels: list[str]) -> None:
         with tempfile.TemporaryDirectory() as scratch, task.taught(reuse=True) as project:
             project.detect().write(Path(scratch, "raven.txt"), format="raven")
             boxes = read_table(Path(scratch, "raven.txt")).events
-        by_file = {file: [box for box in boxes if box.path.endswith(file)] for file in sorted(task.calls)}
+        by_file = {file: [box for box in boxes if box.file.endswith(file)] for file in sorted(task.calls)}
         for axes, file in zip(row, filter(by_file.get, by_file), strict=False):
             draw(axes, by_file[file], task.calls[file])
             axes.set_title(f"{task.label}, {Path(file).name}", fontsize=9)

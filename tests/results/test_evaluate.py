@@ -6,6 +6,7 @@ import types
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pytest
 import soundfile
 from sklearn.metrics import average_precision_score
@@ -53,6 +54,7 @@ def test_the_worst_mistakes_are_written_as_sound(taught, survey, run):
     assert (mistakes["miss"]["file"], float(mistakes["miss"]["start"])) == imagined[:2]
     assert float(mistakes["false alarm"]["start"]) == pytest.approx(start_s, abs=0.3)
     assert soundfile.info(Path("scores", mistakes["miss"]["clip"])).duration == pytest.approx(3, abs=0.6)
+    assert openpyxl.load_workbook("scores/tables.xlsx").sheetnames == ["scores", "mistakes"]
     assert "not an empty folder" in run("evaluate", "truth.csv", "-o", "scores").err
 
 

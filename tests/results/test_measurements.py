@@ -51,6 +51,17 @@ def test_a_band_of_noise_has_its_limits_its_level_and_its_ratio_to_the_backgroun
     assert call.level_db == pytest.approx(20 * math.log10(in_band_rms) + with_background_db, abs=0.5)
 
 
+def test_a_faint_call_has_its_whole_band_and_not_just_its_loudest_frequency():
+    call = measured(band_of_noise(3000, 5000, 0.001 * math.sqrt(2000 / (RATE / 2))), 0.001)
+    assert (call.low_hz, call.high_hz) == pytest.approx((3000, 5000), abs=250)
+
+
+def test_a_sound_that_began_before_its_event_is_measured_all_the_same():
+    samples = (tone(1000, 0.1, 6) + np.random.default_rng(0).normal(0, 0.001, 6 * RATE)).astype("f4")
+    call = CallMeter(lambda a, b: (samples[round(a * RATE) : round(b * RATE)], RATE), 3.0).measure(5.0)
+    assert call[2:] == pytest.approx((1000, -23, 0), abs=0.5)
+
+
 def test_a_given_band_is_kept_and_only_it_is_measured():
     call = measured(tone(1000, 0.5) + tone(6000, 0.01), band=(5500.5, 6500.25))
     assert call[:2] == (5500.5, 6500.25)

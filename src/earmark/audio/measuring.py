@@ -21,6 +21,8 @@ _LONGEST_FRAME_S = 0.1
 
 _BAND_DEPTH_DB = 20.0  # the band holds what is within this much of the peak
 _SURE, _LIKELY = 1e-7, 0.025  # chances that noise alone makes a frequency stand out so far
+_CLEAR_RATIO, _POOLED_HZ = 10.0, 250.0  # a call that is fainter than that ratio is judged in bands so wide
+_LEAST_EXCESS = 0.2  # of an event's power; with less above the background, the background holds it too
 _STRAY_SHARE = 0.01  # of a call's power: less than this, apart from the rest, does not widen its band
 _BACKGROUND_FRAMES = 8  # are averaged, so that noise varies little and other calls can be told from it
 _SILENCE = 1e-20
@@ -80,16 +82,13 @@ class CallMeter:
         excess = spectrum if background is None else spectrum - background
         if band is None:
             usual = _bins(expected or (0, self._rate_hz / 2), bin_hz, len(spectrum))
-            likely, sure = self._above_noise(spectrum, background)
-            if not likely[usual].any():  # it began earlier, or is very faint
-                excess = spectrum
-                likely, sure = self._above_noise(spectrum, None)
-            inside = _own_band(excess, likely, sure, usual)
+            inside = _own_band(*self._standing_out(spectrum, background, usual), usual)
             band = max(0.0, (inside.start - 0.5) * bin_hz), min(inside.stop - 0.5, self._length / 2) * bin_hz
             band = round(band[0], 1), round(band[1], 1)
         else:
             inside = _bins(band, bin_hz, len(spectrum))
-        peak_hz = float(np.clip(_peak(excess, inside) * bin_hz, *band))
+        began_earlier = excess[inside].sum() < _LEAST_EXCESS * spectrum[inside].sum()
+        peak_hz = float(np.clip(_peak(spectrum if began_earlier else excess, inside) * bin_hz, *band))
         level_db = _decibels(spectrum[inside].sum())
         silent = background is None or background[inside].sum() <= _SILENCE
         snr_db = math.nan if background is None or silent else level_db - _decibels(background[inside].sum())
@@ -117,15 +116,29 @@ class CallMeter:
         centres = np.arange(self._length // 2, len(samples) - self._length // 2, self._length)
         self._background.append(power_spectra(samples, centres, self._length))
 
-    def _above_noise(self, spectrum: Spectrum, background: Spectrum | None) -> tuple[Flags, Flags]:
-        """The bins that are likely, and those that are sure, to hold more than the background: an F-test."""
+    def _standing_out(
+        self, spectrum: Spectrum, background: Spectrum | None, usual: slice
+    ) -> tuple[Spectrum, Flags, Flags]:
+        """The power above the background, and the bins in which an F-test finds some likely, and sure.
+
+        Where none is sure, the sound is faint or began earlier, and all of its class's usual bins count.
+        """
         from scipy.special import fdtri
 
-        if background is None:
-            return spectrum > 0, spectrum > 0
-        freedom = max(2, self._frames), 2 * sum(map(len, self._background))  # the call's frames overlap
-        likely, sure = fdtri(*freedom, [1 - _LIKELY, 1 - _SURE])
-        return spectrum > likely * background, spectrum > sure * background
+        if background is not None:
+            pooled = 1
+            if not (spectrum > _CLEAR_RATIO * background)[usual].any():
+                pooled = min(
+                    len(spectrum), math.ceil(_POOLED_HZ / self._speed * self._length / self._rate_hz)
+                )
+            call, noise = (np.convolve(each, np.ones(pooled), "same") for each in (spectrum, background))
+            frames = np.array([max(2, self._frames) / 2, sum(map(len, self._background))])  # independent ones
+            likely, sure = fdtri(*(frames * max(2, pooled)), [1 - _LIKELY, 1 - _SURE])
+            if (call > sure * noise)[usual].any():
+                return call - noise, call > likely * noise, call > sure * noise
+        heard = np.zeros(len(spectrum), bool)
+        heard[usual] = True
+        return spectrum, heard, heard
 
 
 def _typical(spectra: NDArray[np.float32]) -> Spectrum | None:
@@ -142,8 +155,7 @@ def _typical(spectra: NDArray[np.float32]) -> Spectrum | None:
 
 def _own_band(excess: Spectrum, likely: Flags, sure: Flags, usual: slice) -> slice:
     """The bins from the lowest to the highest that stand out of the noise and are near the call's peak."""
-    candidates = (sure if sure[usual].any() else likely)[usual]
-    peak = usual.start + int((excess[usual] * candidates).argmax())
+    peak = usual.start + int((excess * sure)[usual].argmax())
     loud = likely & (excess > excess[peak] * 10 ** (-_BAND_DEPTH_DB / 10))
     loud[peak] = True
     parts = np.cumsum(~loud)  # the same number along each run of loud bins

@@ -23,6 +23,7 @@ _FIRST_CUT = 0.25  # before any lengths are known
 _CLASSIFIER_SHARE = 0.7  # its exponent in the geometric mean
 _WEAKEST_CALL = 0.6  # as a share of the window's strongest
 _LENGTH_EXPONENT = 0.25  # in a call's strength, so that a click counts for less
+_STRONG_PEAK = 0.75  # a call that reaches this share of the highest peak is kept, however short
 _LINEAR_DB = 12.0  # a band's level counts in decibels up to about this, and more like an amplitude above it
 _FLAT = 0.3  # nothing stands out of a window whose level peaks lower
 _SAME_CALL = 0.6  # overlap over union
@@ -96,7 +97,7 @@ def _cut(strength: Levels, share: float, window: slice) -> Segmentation:
     calls = calls[held if held.any() else inside > 0]
     peaks, sums = np.transpose([(strength[a:b].max(), strength[a:b].sum()) for a, b in calls])
     sizes = peaks * (sums / peaks) ** _LENGTH_EXPONENT
-    calls = calls[sizes >= _WEAKEST_CALL * sizes.max()]
+    calls = calls[(sizes >= _WEAKEST_CALL * sizes.max()) | (peaks >= _STRONG_PEAK * peaks.max())]
     in_a_call = np.searchsorted(calls.ravel(), notes[:, 0], side="right") % 2 == 1
     return Segmentation(calls, notes[in_a_call])
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from earmark.audio import AudioError
 from earmark.files import StrPath, whole_folder
-from earmark.formats import Problem, write_rows
+from earmark.formats import Problem, write_rows, write_workbook
 from earmark.learning.detection_scores import DetectionScores, Proportion
 from earmark.project.core.clip import Clip
 from earmark.project.tables.clip_files import safe_name, write_clip
@@ -76,18 +76,23 @@ class Evaluation:
         return plain | {"problems": list(map(str, self.problems))}
 
     def write(self, folder: StrPath) -> None:
-        """Fill a new folder: `scores.csv`, `confusion.csv`, and `mistakes.csv` with a clip for each."""
+        """Fill a new folder with the tables, as CSV and as one workbook, and a clip of each mistake."""
+        bounds = [f"{name}{end}" for name in FIGURES for end in ("", "_low", "_high")]
+        tables = {"scores": (["by", "label", "true", "found", "right", *bounds], list(self._score_rows()))}
+        if matrix := self.confusion:
+            counts = zip(matrix.true_labels, matrix.counts, strict=True)
+            tables["confusion"] = ["true label", *matrix.given_labels], [[name, *row] for name, row in counts]
         with whole_folder(folder) as draft:
-            bounds = [f"{name}{end}" for name in FIGURES for end in ("", "_low", "_high")]
-            write_rows(
-                draft / "scores.csv", ["by", "label", "true", "found", "right", *bounds], self._score_rows()
+            tables["mistakes"] = (
+                [*_MISTAKE_COLUMNS, "clip"],
+                [
+                    [*_mistake_row(each), self._write_clip(draft, number, each)]
+                    for number, each in enumerate(self.mistakes, 1)
+                ],
             )
-            if matrix := self.confusion:
-                rows = ([name, *row] for name, row in zip(matrix.true_labels, matrix.counts, strict=True))
-                write_rows(draft / "confusion.csv", ["true label", *matrix.given_labels], rows)
-            clips = [self._write_clip(draft, number, each) for number, each in enumerate(self.mistakes, 1)]
-            rows = ([*_mistake_row(each), clip] for each, clip in zip(self.mistakes, clips, strict=True))
-            write_rows(draft / "mistakes.csv", [*_MISTAKE_COLUMNS, "clip"], rows)
+            for name, (header, rows) in tables.items():
+                write_rows(draft / f"{name}.csv", header, rows)
+            write_workbook(draft / "tables.xlsx", tables)
 
     def _score_rows(self) -> Iterator[Sequence[object]]:
         for unit, by_class in self.scores.items():

@@ -11,7 +11,7 @@ from typing import Any
 from earmark.errors import EarmarkError
 from earmark.files import whole_file
 
-_METHOD = f"{version('earmark')} 3"  # count up when edges or measurements are worked out differently
+_METHOD = f"{version('earmark')} 4"  # count up when edges or measurements are worked out differently
 
 
 @contextmanager
