@@ -29,8 +29,8 @@ def draw(path: Path) -> None:
     for axes, (name, (title, measure)) in zip(figure.subplots(1, 4), PANELS.items(), strict=True):
         budgets = TASKS[name].budgets
         (ours["Earmark"],) = axes.plot(budgets, [mean(name, n) for n in budgets], **OURS)
-        if (joined := f"{name}-joined") in TASKS:
-            scores = [mean(joined, n) for n in budgets]
+        if name == "bird":
+            scores = [mean("bird-joined", n) for n in budgets]
             (ours["Earmark on birdnet+mn04"],) = axes.plot(budgets, scores, "--", **OURS)
         for rival in TASKS[name].rivals:
             label, colour = RIVALS[rival]

@@ -56,7 +56,7 @@ TASKS = {
     "all-birds-joined": Task(runs.all_birds, (50, 100, 200), ONCE, 4, RIVALS, "birdnet+mn04"),
     "first-bird": Task(partial(runs.first_positive, birds=True), (200,), ONCE, 10, (RANDOM,)),
     "first-sound": Task(partial(runs.first_positive, birds=False), (200,), ONCE, 5, (RANDOM,)),
-    "esc50": Task(esc50, (50, 100, 200), split([1, 2], [3, 4, 5]), 1, RIVALS),
+    "esc50": Task(esc50, (50, 100, 200), split([1, 2], [3, 4, 5]), 3, RIVALS),
     "urbansound8k": Task(city, (10, 20, 30, 50, 100), split([1], [2]), 4, RIVALS),
     "sound": Task(runs.one_class, FEW, SOUNDS, 3, (RANDOM, "margin")),
     "sound-project": Task(runs.project, FEW, split([], range(10)), 1),
