@@ -17,7 +17,7 @@ from matplotlib.patches import Rectangle
 from benchmarks.events import tasks
 from earmark.formats import Event, read_table
 
-SHOWN = ("Petpet_song", "Cetcet_song", "Turmer_call")
+SHOWN = ("Cetcet_song", "Turmer_call", "Pasdom_call")
 RECORDINGS = 3
 TOP_HZ = 18_000
 
