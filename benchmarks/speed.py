@@ -15,21 +15,21 @@ from benchmarks import data
 from earmark import embedders
 
 # Each part's module and arguments.
-NEW_SINCE_RELEASE = {
+WITH_THEIR_OWN_PEERS = {
     "indexing": ["indexing"],
     "imports": ["imports"],
+    "first_clip": ["first_clip"],
+    "page": ["page", "latency"],
     "edges": ["events.timing"],
     "many_classes": ["many_classes"],
 }
 ALSO_IN_RELEASE = {
     "scale": ["scale"],
     "planted": ["planted"],
-    "first_clip": ["first_clip"],
-    "page": ["page", "latency"],
     "forest_round": ["forest_round"],
     "growth": ["growth"],
 }
-PARTS = NEW_SINCE_RELEASE | ALSO_IN_RELEASE
+PARTS = WITH_THEIR_OWN_PEERS | ALSO_IN_RELEASE
 
 
 def run(part: str, folder: Path = data.ROOT, **variables: str) -> None:
