@@ -34,7 +34,9 @@ def audited(project: earmark.Project, survey: KnownSurvey, label: str) -> dict:
     for _ in range(AUDIT_ANSWERS // _AT_ONCE):
         _answer_some(project, audit, survey, label)
     standing, truth = audit.standing(), true_counts(survey, label, project)
+    deaf = (each.site for each in project.store.recordings.indexed() if each.path.parent.name == DEAF_SITE)
     return {
+        "deaf site": next(deaf, None),
         "true": truth.total(),
         "raw": standing.rate.events,
         "estimated": [standing.rate.estimated, standing.rate.estimated_low, standing.rate.estimated_high],

@@ -3,7 +3,6 @@
 import numpy as np
 
 from benchmarks.survey.runs import DIVISIONS, OCCASIONS
-from benchmarks.survey.surveys import DEAF_SITE
 
 POOR = 0.75  # a precision or recall under this is no reason to stop
 
@@ -25,7 +24,7 @@ def _figures(cases: list[dict]) -> dict[str, str]:
     figures["Intervals that hold: total"] = _share([(low <= true) & (true <= high)])
     for by in DIVISIONS:
         figures[f"Intervals that hold: by {by}"] = _share([case["held"][by].values() for case in cases])
-    if deaf := [held for case in cases for row, held in case["held"]["site"].items() if DEAF_SITE in row]:
+    if deaf := [case["held"]["site"][case["deaf site"]] for case in cases if case["deaf site"]]:
         figures["Intervals that hold: the deaf site"] = _share([deaf])
     for title, counts in (
         ("raw count before the audit", [case["raw before"] for case in cases]),
