@@ -129,7 +129,7 @@ if __name__ == "__main__":
     if sys.argv[1:2] == ["test"]:
         install("[test,cluster]")
         os.chdir(ROOT)
-        run("pytest", "--numprocesses=2", *sys.argv[2:])
+        run("pytest", "--numprocesses=2", "--dist=worksteal", *sys.argv[2:])
     else:
         install("")
         run("earmark", *sys.argv[1:])

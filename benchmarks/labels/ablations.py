@@ -29,6 +29,7 @@ PARTS = [
     ("Self-training", "exclusive.GUESS_WEIGHT", 1e-6, EXCLUSIVE),
     ("Discounting doubted answers", "calibration.SLIP_RATE", 1e-9, ("sound-errors", "esc50-errors", "bird")),
     ("Exploring by the number of classes", "questions.EVEN_ODDS", 1e6, ("all-birds", "all-sounds")),
+    ("Strong outliers for the last classes", "questions.STRONG_OUTLIER_RISE", 0, ("all-sounds", "all-birds")),
     ("Exploring outliers first", "questions.OUTLIER_POWER", 0, ("first-bird", "first-sound", "all-birds")),
     ("Exploring when stuck", "questions.STUCK_SHARE", 0, ("bird", "sound")),
     ("Asking for likely positives first", "questions.CONFIRMING", 1e-6, ("bird", "sound")),

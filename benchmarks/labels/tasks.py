@@ -60,7 +60,7 @@ TASKS = {
     "urbansound8k": Task(city, (10, 20, 30, 50, 100), split([1], [2]), 4, RIVALS),
     "sound": Task(runs.one_class, FEW, SOUNDS, 3, (RANDOM, "margin")),
     "sound-project": Task(runs.project, FEW, split([], range(10)), 1),
-    "all-sounds": Task(runs.all_classes, (50, 100, 200), ONCE, 4, RIVALS),
+    "all-sounds": Task(runs.all_classes, (50, 100, 200), ONCE, 8, RIVALS),
     "rare-sound": Task(runs.thinned, (100,), split(range(1, 10), range(1, 10)), 1, ("margin",)),
     "steady-answers": Task(imports.steady_answers, (25, 50, 100, 200), PUMPS, 2),
 }

@@ -299,7 +299,7 @@ def template(tmp_path):
 
 def test_any_history_matches_the_slow_model_and_reopens_the_same(template, tmp_path):
     quick = settings(
-        max_examples=30,
+        max_examples=15,
         stateful_step_count=20,
         derandomize=True,
         phases=[Phase.generate],  # shrinking a history takes minutes

@@ -48,11 +48,6 @@ def test_the_python_page(follow):
     assert names["learner"].predict(names["vectors"]).shape == (180, 2)
 
 
-def test_the_audit_page(follow, taught):
-    names = follow("audit", project=taught)
-    assert "recall" in repr(names["standing"].audit.estimate)
-
-
 def test_the_results_page(follow, taught):
     follow("results", project=taught)
     assert all(Path(name).stat().st_size for name in ("events.csv", "files.csv", "report.html"))
@@ -98,9 +93,10 @@ def test_the_learning_page(follow, run, mn04_weights):
     follow("learning")
 
 
-def test_the_survey_page(follow, taught, monkeypatch):
+def test_the_audit_and_survey_pages(follow, taught, monkeypatch):
     monkeypatch.setitem(PAGES, "survey", re.sub(r"earmark (index|label) .*\n", "", PAGES["survey"]))
     shutil.copytree("recordings/marsh", "next-season")
-    follow("audit", project=taught)  # in place of the page, which gives the answers
+    standing = follow("audit", project=taught)["standing"]
+    assert 0.5 < standing.audit.estimate.recall.value <= 1
     follow("survey")
     assert len(Path("next-season.csv").read_text().splitlines()) > 4

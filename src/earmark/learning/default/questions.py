@@ -28,7 +28,8 @@ EXPLORING_WIDTH, REFINING_WIDTH = 0.5, 0.2  # of the kernel
 OWN_WEIGHT, CONFIRMING_OWN_WEIGHT = 4.0, 16.0
 VARIANCE_POWER = 8
 LEAST_NOVELTY = 0.1  # so that a near copy of a positive is still asked before an unlikely window
-OUTLIER_POWER = 1.5
+OUTLIER_POWER, STRONG_OUTLIER_POWER = 1.5, 8.0
+STRONG_OUTLIER_RISE = 8.0  # how fast the strong power's share of questions grows as exploring falls
 RECENT = 20  # answers
 EVEN_ODDS = 4  # with this many classes unfound, half of the questions explore
 STUCK_SHARE = 0.25
@@ -137,17 +138,29 @@ class OverlappingQuestions(Questions):
         return float(max(odds / (1 + odds), hope * np.mean(~seen), hope * STUCK_SHARE * stuck.all()))
 
     def explore(self, allowed: Flags, heard: Floats, rng: np.random.Generator) -> tuple[Rows, Floats]:
-        """Rare sounds stand out from the pool's mean. That counts for more as more answers hold no class."""
-        hits = (self.training.labels[-RECENT:] == YES).any(axis=1)
-        missing_share = float((~hits).sum() + 1) / (len(hits) + 1)
+        """Rare sounds stand out from the pool's mean, so windows are weighed by their rank in distance."""
         ranks = (self.candidates.length.argsort().argsort() + 1).astype(np.float32) / len(allowed)
-        standing_out = np.asarray(ranks ** (OUTLIER_POWER * missing_share), np.float32)
+        standing_out = np.asarray(ranks ** self._outlier_power(rng), np.float32)
         weights = standing_out * self._typical(allowed)
         rows, gains = self._herd(weights, SHORTLIST, heard, rng, EXPLORING_WIDTH)
         return rows, gains * standing_out[rows]
 
     def refine(self, allowed: Flags, heard: Floats, rng: np.random.Generator) -> tuple[Rows, Floats]:
         return self._most_uncertain(self._uncertainty, allowed, heard)
+
+    def _outlier_power(self, rng: np.random.Generator) -> float:
+        """Standing out counts for more as more answers hold no class.
+
+        The last few classes to be found tend to be the rarest, so up to half of the questions that look for
+        them go to the strongest outliers.
+        """
+        if len(self._wanted) > 1 and self.training.seen.any():
+            strong_share = min(0.5, STRONG_OUTLIER_RISE * (1 - self.exploring_share) ** 2)
+            if rng.random() < strong_share:
+                return STRONG_OUTLIER_POWER
+        hits = (self.training.labels[-RECENT:] == YES).any(axis=1)
+        missing_share = float((~hits).sum() + 1) / (len(hits) + 1)
+        return OUTLIER_POWER * missing_share
 
     def _own_weights(self, rows: Rows) -> Floats:
         """With few positives, those least like the answers teach most: their posterior variance is high."""
