@@ -129,6 +129,7 @@ if __name__ == "__main__":
     if sys.argv[1:2] == ["test"]:
         install("[test,cluster]")
         os.chdir(ROOT)
+        os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # the workers already fill the cores
         run("pytest", "--numprocesses=2", "--dist=worksteal", *sys.argv[2:])
     else:
         install("")
