@@ -94,7 +94,7 @@ class Visitor:
         self.page.keyboard.type(text)
 
     def see(self, text):
-        expect(self.page.get_by_text(text).first).to_be_visible()
+        expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()
 
     def drag(self, start, end):
         """Drag on the spectrogram, between points given as shares of it from its top left."""
