@@ -97,6 +97,7 @@ def _pooled_part(activations: dict[int, torch.Tensor], name: str) -> torch.Tenso
     part = mobilenet.POOLED_PARTS[name]
     pool = torch.amax if "maxima" in name else torch.mean
     pooled = torch.cat([pool(activations[block], 3).flatten(1) for block in part.blocks], 1)
+    pooled = pooled / (pooled.abs() + mobilenet.ROOT_OFFSET).sqrt()
     folds = -(-pooled.shape[1] // part.width)
     signed = pooled * _sketch_weights(pooled.shape[1], folds, name)
     return functional.pad(signed, (0, folds * part.width - signed.shape[1])).unflatten(1, (folds, -1)).sum(1)

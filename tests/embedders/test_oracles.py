@@ -45,7 +45,7 @@ def test_mn04_matches_the_publishers_outputs(shared, mn04_weights):
     assert_matches((log_mel + 4.5) / 5, reference["log_mel"].reshape(log_mel.shape))
     assert_matches(vectors[:, :384], reference["features"])
     assert_matches(embedder.name_scores(vectors, range(527)), reference["logits"])
-    assert embedder.parts == (384, 385, 607, 321, 319)
+    assert embedder.parts == (384, 385, 431, 431, 385)
 
 
 def test_whisper_matches_transformers(torch, monkeypatch):

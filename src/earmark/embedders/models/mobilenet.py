@@ -31,6 +31,7 @@ BLOCKS = range(1, 16)
 LAST = 16
 STRIDED = {2, 4, 7, 13}
 FIRST_HARD_SWISH = 7
+ROOT_OFFSET = 0.01
 
 
 class PooledPart(NamedTuple):
@@ -43,9 +44,9 @@ class PooledPart(NamedTuple):
 
 POOLED_PARTS = {
     "early means": PooledPart(Tensor.mean, (4, 5, 6), 385),
-    "middle maxima": PooledPart(Tensor.max, (11, 12), 607),
-    "late means": PooledPart(Tensor.mean, (13, 14, 15), 321),
-    "late maxima": PooledPart(Tensor.max, (14, 15, LAST), 319),
+    "middle maxima": PooledPart(Tensor.max, (11, 12), 431),
+    "middle means": PooledPart(Tensor.mean, (13,), 431),
+    "late means": PooledPart(Tensor.mean, (14, 15, LAST), 385),
 }
 
 
@@ -90,8 +91,14 @@ def _pooled_parts(layers: dict[int, Activations]) -> list[Tensor]:
         chosen = [layers[block] for block in part.blocks]
         pooled = [part.pool(layer.values, 3).op("Flatten") for layer in chosen]
         length = sum(layer.channels * layer.bands for layer in chosen)
-        projections.append(count_sketch(pooled[0].graph.join(pooled), length, part.width, seed=name))
+        roots = _signed_root(pooled[0].graph.join(pooled))
+        projections.append(count_sketch(roots, length, part.width, seed=name))
     return projections
+
+
+def _signed_root(values: Tensor) -> Tensor:
+    """Close to `sign(x) * sqrt(|x|)`, so that a loud sound does not drown a faint one, but smooth at zero."""
+    return values / (values.op("Abs") + ROOT_OFFSET).op("Sqrt")
 
 
 def _squeeze(block: int) -> str:

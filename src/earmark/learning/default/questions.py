@@ -12,7 +12,7 @@ from earmark.learning.default.exclusive import ExclusiveModel
 from earmark.learning.default.herding import coverage_gains, priority_sample
 from earmark.learning.default.overlapping import OverlappingModel
 from earmark.learning.default.points import SAME, Points
-from earmark.learning.default.training import TrainingSet
+from earmark.learning.default.training import Fit, TrainingSet
 from earmark.learning.evidence import NO, UNKNOWN, YES
 from earmark.learning.pool import Flags, Floats, Rows
 
@@ -21,20 +21,20 @@ REFINING = "The model has most to learn from clips like this"
 
 SHORTLIST = 640  # windows drawn by weight, among which coverage is measured
 EXCLUSIVE_SHORTLIST = 1280
-MOST_UNCERTAIN = 64
+REFINING_SHORTLIST = 64
 MOST_HEARD = 2048
 UNSAMPLED_WEIGHT = 0.1  # in exploring, of a candidate that a scan supplied
-EXPLORING_WIDTH, REFINING_WIDTH = 0.5, 0.2  # of the kernel
-OWN_WEIGHT, CONFIRMING_OWN_WEIGHT = 4.0, 16.0
-VARIANCE_POWER = 8
-LEAST_NOVELTY = 0.1  # so that a near copy of a positive is still asked before an unlikely window
-OUTLIER_POWER, STRONG_OUTLIER_POWER = 1.5, 8.0
-STRONG_OUTLIER_RISE = 8.0  # how fast the strong power's share of questions grows as exploring falls
-RECENT = 20  # answers
-EVEN_ODDS = 4  # with this many classes unfound, half of the questions explore
+EXPLORING_WIDTH, REFINING_WIDTH = 1.0, 0.2  # of the kernel
+OWN_WEIGHT = 4.0  # of a window's own uncertainty, beside that of the windows that it covers
+VARIANCE_POWER = 3
+OUTLIER_POWER, FIRST_OUTLIER_POWER = 12.0, 1.5
+RARITY_POWER = 6
+USUAL_EMPTY_SHARE = 0.6  # before any answer
+OWN = .25
+BALANCE = 1.0  # a class's chance of the next question is its positives to the minus this power
+EVEN_ODDS = 2  # with this many classes unfound, half of the questions explore
 STUCK_SHARE = 0.25
 PATIENCE = 40  # answers with no new class, after which exploring is half as likely
-CLASSES_AT_ONCE = 16
 FEW = 3  # positives
 MISSES = 8  # in a row, after which a class with few positives is stuck
 CONFIRMING = 8  # until it has this many positives, a class asks nearer its top than its threshold
@@ -95,21 +95,20 @@ class Questions(ABC):
         return rows, coverage_gains(self.candidates.sketch[rows], weights, heard, width)
 
     def _most_uncertain(self, uncertainty: Floats, allowed: Flags, heard: Floats) -> tuple[Rows, Floats]:
-        """The most uncertain windows that are no copy of a heard one, and their gains."""
-        sketches, ranking = self.candidates.sketch, np.where(allowed, uncertainty, -1)
+        """The most uncertain windows, and the gain of each: its own uncertainty and what it covers."""
+        rows, weights = self._highest(uncertainty, allowed, heard)
+        covered = coverage_gains(self.candidates.sketch[rows], weights, heard, REFINING_WIDTH)
+        return rows, covered + OWN_WEIGHT * weights
+
+    def _highest(self, values: Floats, allowed: Flags, heard: Floats) -> tuple[Rows, Floats]:
+        """The allowed windows with the highest values, and those values: 0 for a copy of a heard window."""
+        sketches, ranking = self.candidates.sketch, np.where(allowed, values, -1)
         while True:
-            rows = highest(ranking, MOST_UNCERTAIN)
+            rows = highest(ranking, REFINING_SHORTLIST)
             copies = sketches[rows[ranking[rows] > 0]] @ heard.T > SAME
             if not copies.any():
-                break
+                return rows, ranking[rows].clip(min=0)
             ranking[(sketches @ heard[copies.any(axis=0)].T > SAME - 1e-5).any(axis=1) & allowed] = 0
-        weights = ranking[rows].clip(min=0)
-        own = weights * self._own_weights(rows)
-        return rows, coverage_gains(sketches[rows], weights, heard, REFINING_WIDTH) + own
-
-    def _own_weights(self, rows: Rows) -> Floats:
-        """What each candidate's own uncertainty counts for, beside that of the windows that it covers."""
-        return np.full(len(rows), OWN_WEIGHT, np.float32)
 
 
 @dataclass(eq=False)
@@ -117,6 +116,7 @@ class OverlappingQuestions(Questions):
     """Questions for classes that are each present or absent."""
 
     model: OverlappingModel
+    _last_fit: tuple[int, Fit] | None = None
 
     @cached_property
     def exploring_share(self) -> float:
@@ -138,56 +138,60 @@ class OverlappingQuestions(Questions):
         return float(max(odds / (1 + odds), hope * np.mean(~seen), hope * STUCK_SHARE * stuck.all()))
 
     def explore(self, allowed: Flags, heard: Floats, rng: np.random.Generator) -> tuple[Rows, Floats]:
-        """Rare sounds stand out from the pool's mean, so windows are weighed by their rank in distance."""
-        ranks = (self.candidates.length.argsort().argsort() + 1).astype(np.float32) / len(allowed)
-        standing_out = np.asarray(ranks ** self._outlier_power(rng), np.float32)
-        weights = standing_out * self._typical(allowed)
-        rows, gains = self._herd(weights, SHORTLIST, heard, rng, EXPLORING_WIDTH)
-        return rows, gains * standing_out[rows]
+        """Rare sounds stand out from the pool's mean, so the rarer the classes, the more outliers count."""
+        standing_out = self._outlier_ranks(self.candidates) ** self._outlier_power
+        rows, gains = self._herd(standing_out * self._typical(allowed), SHORTLIST, heard, rng, EXPLORING_WIDTH)
+        return rows, gains * standing_out[rows] ** OWN
 
     def refine(self, allowed: Flags, heard: Floats, rng: np.random.Generator) -> tuple[Rows, Floats]:
-        return self._most_uncertain(self._uncertainty, allowed, heard)
+        """Ask about one class, drawn with a preference for those that have few positives.
 
-    def _outlier_power(self, rng: np.random.Generator) -> float:
-        """Standing out counts for more as more answers hold no class.
-
-        The last few classes to be found tend to be the rarest, so up to half of the questions that look for
-        them go to the strongest outliers.
+        With few, the gain is `score * variance ** VARIANCE_POWER`: likely positives that are unlike the
+        answers teach most. With more, the uncertainty is `p * (1 - p) ** plenty`, which for a scarce class
+        still favours the likeliest.
         """
-        if len(self._wanted) > 1 and self.training.seen.any():
-            strong_share = min(0.5, STRONG_OUTLIER_RISE * (1 - self.exploring_share) ** 2)
-            if rng.random() < strong_share:
-                return STRONG_OUTLIER_POWER
-        hits = (self.training.labels[-RECENT:] == YES).any(axis=1)
-        missing_share = float((~hits).sum() + 1) / (len(hits) + 1)
-        return OUTLIER_POWER * missing_share
+        seen = self._wanted[self.training.seen[self._wanted]]
+        positives = (self.training.labels[:, seen] == YES).sum(axis=0)
+        preference = (positives + 1.0) ** -BALANCE
+        drawn = rng.choice(len(seen), p=preference / preference.sum())
+        fit = self._fit(int(seen[drawn]))
+        scores = self.candidates.scores(fit.weights)[:, 0]
+        if positives[drawn] < CONFIRMING:
+            rows, best = self._highest(scores.clip(min=0), allowed, heard)
+            variances = self.model.variances(self.candidates.direction[rows])
+            return rows, best * variances**VARIANCE_POWER
+        chances = sigmoid(scores + fit.intercepts)
+        rate = np.square(chances[self.sampled]).mean()
+        plenty = min(1, (rate / SCARCE) ** 2)
+        return self._most_uncertain(chances * (1 - chances) ** plenty, allowed, heard)
 
-    def _own_weights(self, rows: Rows) -> Floats:
-        """With few positives, those least like the answers teach most: their posterior variance is high."""
-        if (self.training.labels[:, self._wanted] == YES).sum(axis=0).max() >= CONFIRMING:
-            return super()._own_weights(rows)
-        variances = self.model.variances(self.candidates.direction[rows])
-        novelty = (variances / (variances.max() + 1e-9)) ** VARIANCE_POWER
-        weights: Floats = CONFIRMING_OWN_WEIGHT * novelty.clip(min=LEAST_NOVELTY)
-        return weights
+    def _fit(self, column: int) -> Fit:
+        if self._last_fit is None or self._last_fit[0] != column:
+            self._last_fit = column, self.model.fit_some(self.training, np.array([column]))
+        return self._last_fit[1]
+
+    def _outlier_ranks(self, points: Points) -> Floats:
+        """For each point, the share of the pool's windows that have a smaller residual."""
+        usual = np.sort(self.candidates.residual[self.sampled])
+        return ((usual.searchsorted(points.residual) + 1) / (len(usual) + 1)).astype(np.float32)
+
+    @cached_property
+    def _outlier_power(self) -> float:
+        """It rises steeply with the share of ordinary windows that hold no class, going by the answers.
+
+        It stays low until some class is found, as a sound that is never found may be a faint one.
+        """
+        labels = self.training.labels[:, self._wanted]
+        answered = (labels != UNKNOWN).any(axis=1)
+        ordinary = (1 - self._outlier_ranks(self.training.points)) * answered
+        empty = ordinary @ ~(labels == YES).any(axis=1)
+        empty_share = float(empty + USUAL_EMPTY_SHARE) / float(ordinary.sum() + 1)
+        power = OUTLIER_POWER * empty_share**RARITY_POWER
+        return power if self.training.seen[self._wanted].any() else min(power, FIRST_OUTLIER_POWER)
 
     @cached_property
     def _wanted(self) -> Rows:
         return np.arange(self.training.labels.shape[1]) if self.focus is None else np.array([self.focus])
-
-    @cached_property
-    def _uncertainty(self) -> Floats:
-        """`p * (1 - p) ** plenty`, summed over classes. One with fewer positives counts for more."""
-        seen = self._wanted[self.training.seen[self._wanted]]
-        classes = np.roll(seen, len(self.training.labels) * CLASSES_AT_ONCE)[:CLASSES_AT_ONCE]
-        fit = self.model.fit_some(self.training, np.sort(classes))
-        chances = sigmoid(self.candidates.scores(fit.weights) + fit.intercepts)
-        positives = (self.training.labels[:, np.sort(classes)] == YES).sum(axis=0, dtype=np.float32)
-        rates = np.square(chances).T @ self.sampled.astype(np.float32) / np.count_nonzero(self.sampled)
-        plenty = np.minimum(positives / CONFIRMING, np.square(rates / SCARCE)).clip(max=1)
-        uncertainty = chances * (1 - chances) ** plenty
-        summed: Floats = uncertainty @ (1 / (uncertainty.sum(axis=0) + 1e-9) / np.sqrt(positives + 1))
-        return summed
 
 
 @dataclass(eq=False)

@@ -8,13 +8,14 @@ import numpy as np
 from earmark.learning.candidates import highest
 from earmark.learning.default.parts import FITTED_ROWS, PartPCA, second_moments
 from earmark.learning.default.points import Points, Projector
-from earmark.learning.default.space import FeatureSpace
+from earmark.learning.default.space import FeatureSpace, lengths
 from earmark.learning.default.weighting import prior_part_weights
 from earmark.learning.method import Scorer, Task
 from earmark.learning.pool import Floats, Pool, Rows, blocks
 
 HINTED_SHARE = 0.003  # of the sample: the windows that a hint rates highest, which stand for it
 KEPT_PROJECTIONS = 3
+LONGEST = 0.99  # a quantile
 
 _Key: TypeAlias = tuple[bytes, int, bool]
 
@@ -37,7 +38,7 @@ class PoolSample:
         self.exclusive = task.exclusive
         self.pca = PartPCA.fit(pool.take(self.rows[:FITTED_ROWS]), pool.parts)
         self._components = self.pca.read(pool, self.rows)
-        self._covariance = second_moments(self._components)
+        self._covariance = (second_moments if task.exclusive else _weighted_moments)(self._components)
         self.prior_weights = prior_part_weights(self.pca, exclusive=task.exclusive)
         self._projections: dict[bytes, Projection] = {}
         self._hinted: WeakKeyDictionary[Scorer, Rows] = WeakKeyDictionary()
@@ -48,7 +49,7 @@ class PoolSample:
         found = kept.pop(weights.tobytes(), None)
         if found is None:
             space = FeatureSpace.fit(self.pca, self._covariance, weights, exclusive=self.exclusive)
-            projector = Projector.fit(space, self._components)
+            projector = Projector.fit(space, self._components, exclusive=self.exclusive)
             found = Projection(projector, projector(self._components))
         self._projections = dict([*kept.items(), (weights.tobytes(), found)][-KEPT_PROJECTIONS:])
         return found
@@ -59,6 +60,17 @@ class PoolSample:
             ratings = [scorer(pool.take(self.rows[a:b])).ravel() for a, b in blocks(0, len(self.rows), 256)]
             self._hinted[scorer] = highest(np.concatenate(ratings), 1 + int(HINTED_SHARE * len(self.rows)))
         return self._hinted[scorer]
+
+
+def _weighted_moments(components: Floats) -> Floats:
+    """Second moments in which a window counts for its squared length, up to that of the longest 1%.
+
+    False alarms are mostly other prominent sounds, so whitening should shrink those too, and not only the
+    ways in which backgrounds differ.
+    """
+    length = lengths(components)
+    factors = np.minimum(length, np.quantile(length, LONGEST))
+    return second_moments(components * (factors / factors.mean())[:, None])
 
 
 _latest: WeakKeyDictionary[Pool, tuple[_Key, PoolSample]] = WeakKeyDictionary()
