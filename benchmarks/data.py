@@ -74,9 +74,9 @@ def soundscapes(name: str) -> Path:
 
 
 def indexed(name: str) -> Path:
-    """A project of those soundscapes, indexed with `mn04`. Copy it before answering."""
+    """A project of some soundscapes or a public set, indexed with `mn04`. Copy it before answering."""
     folder = CACHE / f"{name}-project"
     if not earmark.Project.exists(folder):
         with earmark.Project.create(folder, embedder="mn04", weights=WEIGHTS) as project:
-            project.index([soundscapes(name)])
+            project.index([soundscapes(name) if name in SOUNDSCAPES else public_set(name)])
     return folder

@@ -56,10 +56,7 @@ class Task:
 
 def birds(*, tuning: bool = False) -> list[Task]:
     """The 23 common classes of NIPS4Bplus, or for tuning the other 21."""
-    folder, indexed = data.public_set("nips4b"), data.CACHE / "nips4b-project"
-    if not earmark.Project.exists(indexed):
-        with earmark.Project.create(indexed, embedder="mn04", weights=data.WEIGHTS) as project:
-            project.index([folder])
+    folder, indexed = data.public_set("nips4b"), data.indexed("nips4b")
     return [task for task in _tasks(folder, indexed, "audio/") if _is_common(task) != tuning]
 
 

@@ -27,11 +27,11 @@ UNSAMPLED_WEIGHT = 0.1  # in exploring, of a candidate that a scan supplied
 EXPLORING_WIDTH, REFINING_WIDTH = 1.0, 0.2  # of the kernel
 OWN_WEIGHT = 4.0  # of a window's own uncertainty, beside that of the windows that it covers
 VARIANCE_POWER = 3
+LEAST_SHARE_OF_BEST = 0.4  # of scores, so that a near copy of a positive comes before an unlikely window
 OUTLIER_POWER, FIRST_OUTLIER_POWER = 12.0, 1.5
+OWN_OUTLIER_SHARE = 0.25  # of that power, for the window that is asked about
 RARITY_POWER = 6
 USUAL_EMPTY_SHARE = 0.6  # before any answer
-OWN = .25
-BALANCE = 1.0  # a class's chance of the next question is its positives to the minus this power
 EVEN_ODDS = 2  # with this many classes unfound, half of the questions explore
 STUCK_SHARE = 0.25
 PATIENCE = 40  # answers with no new class, after which exploring is half as likely
@@ -140,8 +140,10 @@ class OverlappingQuestions(Questions):
     def explore(self, allowed: Flags, heard: Floats, rng: np.random.Generator) -> tuple[Rows, Floats]:
         """Rare sounds stand out from the pool's mean, so the rarer the classes, the more outliers count."""
         standing_out = self._outlier_ranks(self.candidates) ** self._outlier_power
-        rows, gains = self._herd(standing_out * self._typical(allowed), SHORTLIST, heard, rng, EXPLORING_WIDTH)
-        return rows, gains * standing_out[rows] ** OWN
+        rows, gains = self._herd(
+            standing_out * self._typical(allowed), SHORTLIST, heard, rng, EXPLORING_WIDTH
+        )
+        return rows, gains * standing_out[rows] ** OWN_OUTLIER_SHARE
 
     def refine(self, allowed: Flags, heard: Floats, rng: np.random.Generator) -> tuple[Rows, Floats]:
         """Ask about one class, drawn with a preference for those that have few positives.
@@ -152,14 +154,15 @@ class OverlappingQuestions(Questions):
         """
         seen = self._wanted[self.training.seen[self._wanted]]
         positives = (self.training.labels[:, seen] == YES).sum(axis=0)
-        preference = (positives + 1.0) ** -BALANCE
+        preference = 1 / (positives + 1)
         drawn = rng.choice(len(seen), p=preference / preference.sum())
         fit = self._fit(int(seen[drawn]))
         scores = self.candidates.scores(fit.weights)[:, 0]
         if positives[drawn] < CONFIRMING:
             rows, best = self._highest(scores.clip(min=0), allowed, heard)
             variances = self.model.variances(self.candidates.direction[rows])
-            return rows, best * variances**VARIANCE_POWER
+            likely = best >= LEAST_SHARE_OF_BEST * best.max()
+            return rows, likely * best * variances**VARIANCE_POWER
         chances = sigmoid(scores + fit.intercepts)
         rate = np.square(chances[self.sampled]).mean()
         plenty = min(1, (rate / SCARCE) ** 2)

@@ -19,7 +19,7 @@ PRIOR_ANSWERS = 10.0
 NOISE = 0.2
 UPDATES = 8
 STEP = 3.0  # weights move from the prior by whole factors of this, as each change means new principal axes
-LAST_LAYER = 6.0  # exclusive classes give this many times the weight to a vector's first part
+LAST_LAYER = 3.0  # exclusive classes give this many times the weight to a vector's first part
 EARLY_LAST_LAYER = 18.0  # and this many while the answers are too few to weigh the parts
 
 
