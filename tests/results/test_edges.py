@@ -1,9 +1,11 @@
 """Events have their calls' own edges, learned from answers about whole windows."""
 
 import csv
+import io
 import shutil
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -193,6 +195,22 @@ def test_an_exported_model_gives_its_projects_events(project, original, tmp_path
     )
     assert len(ours) >= 3
     assert ours == theirs
+
+
+@pytest.mark.parametrize("end_s", [26.6, 27.35, 28.3])
+def test_a_stream_gives_a_steady_sound_within_five_seconds_of_its_end(project, tmp_path, end_s):
+    project.export_model(tmp_path / "model.onnx")
+    time = np.arange(SECONDS * RATE) / RATE
+    samples = np.random.default_rng(1).normal(0, 0.003, len(time))
+    samples += 0.05 * np.sin(2 * np.pi * 300 * time) * ((time >= 6.7) & (time < end_s))
+    soundfile.write(file := io.BytesIO(), samples, RATE, "PCM_16", format="WAV")
+    file.seek(0)
+    microphone = SimpleNamespace(read=lambda size: file.read(min(size, 1600)))
+    hum = next(
+        each for each in earmark.load(tmp_path / "model.onnx").listen(microphone) if each.label == "hum"
+    )
+    assert hum.end_s == pytest.approx(end_s, abs=0.05)
+    assert file.tell() / 2 / RATE - hum.end_s < 5
 
 
 def test_only_flagged_audio_is_read_and_only_once(project, reads):

@@ -80,6 +80,7 @@ class FfmpegDecoder(Decoder):
     ) -> None:
         self.path, self._file, self.seek_table, self._size = path, file, seek_table, size
         self._end_frame = sys.maxsize
+        self._converters: dict[tuple[str, str], Any] = {}
         self._options = {"format_whitelist": FORMATS, "ignore_length": str(int(runs_on))}
         self._open()
         stream = self._stream
@@ -259,9 +260,8 @@ class FfmpegDecoder(Decoder):
 
     def _as_samples(self, run: Any) -> Samples:
         """Convert to floats in the file's first rate and channels: joined files can change them midway."""
-        converter = av.AudioResampler("flt", run.layout, self.rate_hz)
         try:
-            pieces = [*converter.resample(run), *converter.resample(None)]
+            pieces = self._converted(run)
         except (av.FFmpegError, ValueError) as error:
             raise AudioError(self.path, NOT_AUDIO) from error
         flat = np.concatenate([np.empty(0, np.float32), *(piece.to_ndarray().ravel() for piece in pieces)])
@@ -269,3 +269,13 @@ class FfmpegDecoder(Decoder):
         if samples.shape[1] != self.channels:
             return np.repeat(samples.mean(axis=1, keepdims=True), self.channels, axis=1)
         return samples
+
+    def _converted(self, run: Any) -> list[Any]:
+        """Making a converter costs more than a short run does, so one that holds nothing back is kept."""
+        if run.rate != self.rate_hz:
+            converter = av.AudioResampler("flt", run.layout, self.rate_hz)
+            return [*converter.resample(run), *converter.resample(None)]
+        shape = run.layout.name, run.format.name
+        if shape not in self._converters:
+            self._converters[shape] = av.AudioResampler("flt", run.layout, self.rate_hz)
+        return list(self._converters[shape].resample(run))

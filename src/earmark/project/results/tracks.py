@@ -39,7 +39,7 @@ class Track(Protocol):
 def track_of(profile: CallProfile | None, reader: CallReader, hop_s: float | None) -> Track:
     """The track for a class with this profile. With none, it has its windows' edges and reads no audio."""
     if profile is None or profile.steady:
-        return RunTrack(profile, reader)
+        return RunTrack(profile, reader, hop_s)
     return CallTrack(profile, reader, hop_s)
 
 
@@ -74,8 +74,9 @@ class CallTrack:
 class RunTrack:
     """Each run of flagged windows. A steady sound's run starts and ends where its level steps."""
 
-    def __init__(self, profile: CallProfile | None, reader: CallReader) -> None:
+    def __init__(self, profile: CallProfile | None, reader: CallReader, hop_s: float | None) -> None:
         self._profile, self._reader = profile, reader
+        self._hop_s = hop_s if profile and hop_s else 0.0
         self._windows: Windows = np.empty(0, WINDOW)  # the latest, which may still shape a run
         self._open_start_s: float | None = None  # of a run whose first windows are no longer kept
         self.settled_s = 0.0
@@ -96,26 +97,35 @@ class RunTrack:
             own = windows[slice(*np.searchsorted(middles_s, [start_s, end_s]))]
             nearest = int(own["nearest"][own["score"].argmax()]) if len(own) else -1
             if end_s <= latest_s:
-                from_s = self._start_s(start_s, window_s)
+                from_s = self._start_s(windows, start_s, window_s)
                 to_s = self._edge_s(max(start_s, end_s - window_s), end_s, first=False)
                 pieces.append((from_s, to_s if to_s > from_s else end_s, score, nearest))
                 own["flagged"], self._open_start_s = False, None
                 continue
             settled_s = min(latest_s, start_s)
             if end_s - start_s > 3 * window_s or self._open_start_s is not None:  # its start is now certain
-                self._open_start_s = self._start_s(start_s, window_s)
+                self._open_start_s = self._start_s(windows, start_s, window_s)
                 settled_s = end_s - 2 * window_s
                 pieces.append((self._open_start_s, settled_s, score, nearest))
                 settled_s -= window_s
             break
         self._windows = windows[windows["end_s"] > settled_s - window_s]
+        if settled_s == latest_s and not windows["flagged"][-1]:
+            settled_s += self._hop_s - TOUCH / TICKS_PER_S
         self.settled_s = settled_s - (self._reader.reach_s if self._profile else 0)
         return pieces
 
-    def _start_s(self, start_s: float, window_s: float) -> float:
+    def _start_s(self, windows: Windows, start_s: float, window_s: float) -> float:
+        """A recording's last window starts early, but its sound is followed no further back than usual."""
         if self._open_start_s is not None:
             return self._open_start_s
-        return self._edge_s(start_s, start_s + window_s, first=True)
+        edge_s = self._edge_s(start_s, start_s + window_s, first=True)
+        first = np.argmax(windows["flagged"])
+        if not first or not self._hop_s:
+            return edge_s
+        return max(
+            edge_s, round(float(windows["start_s"][first - 1]) + self._hop_s - self._reader.reach_s, 6)
+        )
 
     def _edge_s(self, start_s: float, end_s: float, *, first: bool) -> float:
         if self._profile is None:
