@@ -137,6 +137,24 @@ def test_a_yes_to_a_window_of_two_calls_counts_for_less_than_a_yes_to_each():
     assert 28 < estimated(3, marked=False) < 30  # a sound that always repeats
 
 
+def test_events_that_fill_their_windows_may_be_many_calls_until_each_is_confirmed():
+    size = 80
+    strata = Strata(np.array([size]), np.zeros(1))
+    tally = Tally.blank(strata, Bins.by_score(strata.sizes), 1, np.zeros(1), 0)
+    tally = tally.with_answers(np.zeros(30, int), np.zeros(50, int))
+    rows, nothing = np.arange(size), np.zeros(size, int)
+    windows = SurveyWindows(nothing, nothing, nothing, searched=rows % 8 < 3, heard=rows >= 0)
+
+    def counts(marked):
+        at = rows[::8]
+        events = FoundEvents(0 * at, at, at + 2, at, confirmed=at >= 0, marked=np.full(len(at), marked))
+        return CountModel.of(tally, windows, events, 1).counts(np.zeros(1, int), 1)
+
+    assert counts(marked=False).value == counts(marked=True).value == 10
+    assert counts(marked=False).high >= 30
+    assert counts(marked=True).high <= 12
+
+
 def test_recordings_indexed_after_an_audit_get_no_estimate(taught, survey, tmp_path):
     audit = listen(taught.audit("whistle"), survey, 40)
     before = audit.standing().rate

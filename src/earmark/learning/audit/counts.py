@@ -7,6 +7,7 @@ since a call may straddle two windows and a window may hold several calls.
 
 A yes about a window does not say how many calls it holds. An event close behind another may be a piece of
 the same call, or another sound, so it counts for less than one unless a person confirmed it by itself.
+And an event that fills windows may be several calls, which the interval allows for.
 """
 
 from __future__ import annotations
@@ -28,6 +29,9 @@ _MISSED_SPREAD = 0.15  # of the log of the events in a missed window
 # The doubt over how calls divide into events, where all stand alone and where all are crowded.
 _SPLIT_SPREAD = 0.05, 0.3  # of the log of all counts together
 _ROW_VARIANCE = 0.02, 0.5  # of each run by itself
+_UNDIVIDED_CHANCE = 0.1  # that the events found merge or pass over many of the calls in their windows
+_CALLS_SPREAD = 0.3  # of the log of the calls in a window's length then, which are about one
+_MOST_CALLS_PER_EVENT = 4.0
 _ROWS_AT_ONCE = 2_000
 
 
@@ -39,6 +43,7 @@ class SurveyWindows(NamedTuple):
     bin: Rows  # negative where the model was taught it, or the audit does not cover it
     searched: Flags  # it is flagged, or a person said yes, so its events are among those found
     heard: Flags  # a person said yes or no
+    overlap: float = 1.0  # the windows that hold each moment
 
 
 class FoundEvents(NamedTuple):
@@ -68,6 +73,8 @@ class _EventShape(NamedTuple):
     shared: float  # the chance that two such windows in a row share an event
     cluster: float  # the events in the run of windows that a typical event is in
     crowding: float  # the share of events that are not the first in their run
+    per_length: float  # the events for each window's length of time that holds the class
+    unmarked: float  # the share of events that no person confirmed by themselves
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,7 +164,7 @@ class CountModel:
     def _draw(self, grouping: scipy.sparse.csr_array, chances: Floats) -> Reals:
         """Possible true counts for each draw of the chances, rows by draws."""
         rng, shape = np.random.default_rng(0), self.shape
-        split = np.exp(rng.normal(size=chances.shape[1]) * np.interp(shape.crowding, [0, 1], _SPLIT_SPREAD))
+        split = _calls_per_event(shape, chances.shape[1], rng)
         scale = np.exp(rng.normal(size=chances.shape[1]) * _MISSED_SPREAD)
         confirmed = (grouping @ self.confirmed)[:, None]
         doubtful, missed, joined = (grouping @ each for each in (self.doubtful, self.missed, self.joined))
@@ -175,6 +182,14 @@ class CountModel:
         drawn = np.rint(drawn * np.exp(spread * rng.normal(size=drawn.shape)))
         counts: Reals = np.maximum(drawn, (grouping @ self.certain)[:, None])
         return counts
+
+
+def _calls_per_event(shape: _EventShape, draws: int, rng: np.random.Generator) -> Reals:
+    """Possible numbers of true calls for each event that is counted."""
+    divided = rng.lognormal(0, np.interp(shape.crowding, [0, 1], _SPLIT_SPREAD), draws)
+    calls = (rng.lognormal(0, _CALLS_SPREAD, draws) / shape.per_length).clip(1, _MOST_CALLS_PER_EVENT)
+    undivided = 1 + shape.unmarked * (calls - 1)
+    return np.where(rng.random(draws) < _UNDIVIDED_CHANCE, undivided, divided)
 
 
 def _grouping(row_of_part: Rows, rows: int) -> scipy.sparse.csr_array:
@@ -212,10 +227,13 @@ def _shape(windows: SurveyWindows, events: FoundEvents, trust: Reals, worth: Rea
     pairs = np.minimum(weight[:-1], weight[1:]) * (np.diff(windows.recording) == 0)
     in_run = np.bincount(run, minlength=1)[run]
     total, holding = trust.sum() + 1, weight.sum() + 1
+    per_window = (trust @ worth + 1) / holding
     return _EventShape(
-        per_window=(trust @ worth + 1) / holding,
+        per_window=per_window,
         touching=(weight @ covering(events.first, events.last + 1, worth) + 1) / holding,
         shared=(pairs @ goes_on + 1) / (pairs.sum() + 1),
         cluster=(trust @ in_run + 1) / total,
         crowding=1 - (trust @ (1 / in_run) + 1) / total,
+        per_length=per_window * windows.overlap,
+        unmarked=(trust @ ~events.marked) / total,
     )

@@ -46,6 +46,13 @@ class PoolWindows(NamedTuple):
         recording = np.cumsum(np.diff(places.recording, prepend=places.recording[:1]) != 0)
         return cls(axis, recording, axis.at(recording, places.start_s), axis.at(recording, places.end_s))
 
+    @property
+    def overlap(self) -> float:
+        """The mean number of windows that hold a moment."""
+        lengths = self.ends - self.starts
+        new = np.minimum(lengths, np.diff(self.ends, prepend=-np.inf))
+        return float(lengths.sum() / new.sum()) if len(lengths) else 1.0
+
     def overlaps(self, starts: Reals, ends: Reals) -> Overlaps:
         """Pair stretches of the axis with the windows that they overlap."""
         first = np.searchsorted(np.maximum.accumulate(self.ends), starts + _ROUNDING_S, side="right")
@@ -141,6 +148,7 @@ class Assessment:
             bin=self.bins,
             searched=(self.flagged & ~self.no) | self.yes,
             heard=self.yes | self.no,
+            overlap=self.windows.overlap,
         )
         events = self.events._replace(part=piece_of_event[self.events.part])
         return CountModel.of(self.tally, windows, events, len(effort.hours))
