@@ -4,6 +4,7 @@ import { pause, Refusal } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { bind } from "../core/keys.js";
 import { on } from "../core/news.js";
+import { waitForPaint } from "../core/outbox.js";
 import { allowed } from "../core/player.js";
 import { project } from "../core/state.js";
 import { offset } from "../core/words.js";
@@ -152,6 +153,7 @@ export class Desk {
     const { scene, boxes } = this.stage;
     if (!scene) return;
     this.#answered = [...this.#answered.slice(1 - SCENES_KEPT), scene];
+    if (!this.#fetching) waitForPaint(); // the next clip is ready to show
     give(this.#origin, this.source.queue, [{ clip: scene.clip, said }, ...boxes.replies(said)]);
     this.#hand.shift();
     this.#showFirst();
