@@ -6,20 +6,19 @@ Some recordings of each taught class are labelled, and the rest of the pool is n
 in no pool. A recording is called unknown if over half of its windows are.
 """
 
-import tempfile
 from collections.abc import Iterator
+from functools import cache
 from itertools import combinations
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import soundfile
 from sklearn.metrics import roc_auc_score
 
-import earmark
 from benchmarks import data
 from benchmarks.deployment import machines
 from benchmarks.labels import sounds
+from benchmarks.labels.vectors import embedded
 from earmark.learning.engine import Engine
 from earmark.learning.evidence import Evidence
 from earmark.learning.guard import fit_guard
@@ -61,19 +60,18 @@ def pumps(numbers=PUMPS) -> Iterator[Trial]:
             yield Trial(*columns[0], *columns[1]).without(left_out)
 
 
+@cache
 def pump_vectors(number: int) -> np.ndarray:
     """States by takes by windows by numbers."""
-    path = data.CACHE / "vectors" / f"pump-{number}.mn04.npy"
-    if not path.exists():
-        with tempfile.TemporaryDirectory() as folder:
-            takes = [(state, take) for state in machines.STATES for take in range(TAKES)]
-            files = [Path(folder, f"{state}-{take}.wav") for state, take in takes]
-            for file, (state, take) in zip(files, takes, strict=True):
-                soundfile.write(file, machines.recording(state, number, take), machines.RATE_HZ)
-            vectors = earmark.embed(files, "mn04", data.WEIGHTS, 2.0, workers=1)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        np.save(path, vectors.reshape(len(machines.STATES), TAKES, -1, vectors.shape[1]))
-    return np.load(path)
+    folder = data.CACHE / f"pump-{number}"
+    takes = [(state, take) for state in machines.STATES for take in range(TAKES)]
+    files = [folder / f"{state}-{take}.wav" for state, take in takes]
+    folder.mkdir(parents=True, exist_ok=True)
+    for file, (state, take) in zip(files, takes, strict=True):
+        if not file.exists():
+            soundfile.write(file, machines.recording(state, number, take), machines.RATE_HZ)
+    vectors = embedded(folder.name, "mn04", files, 2.0).vectors
+    return vectors.reshape(len(machines.STATES), TAKES, -1, vectors.shape[1])
 
 
 def taught(trial: Trial, labelled: int):

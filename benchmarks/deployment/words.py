@@ -17,7 +17,11 @@ def main() -> None:
         project.index(sorted({path.parent for path in labels}))
         for label in sorted(set(labels.values())):
             words = label.replace("_", " ")
-            right = sum(truth[clip.path.name] == label for clip, _ in project.search(name=words, n=10))
+            try:
+                found, names = project.search(name=words, n=10), project.sound_names(words)
+            except earmark.EarmarkError as refusal:
+                found, names = [], refusal
+            right = sum(truth[clip.path.name] == label for clip, _ in found)
             passed += right >= 5
-            print(f"{words:18}{right:3}  {project.sound_names(words)}", flush=True)
+            print(f"{words:18}{right:3}  {names}", flush=True)
     print(f"Names whose first ten are at least half right: {passed} of 50")

@@ -31,7 +31,6 @@ PARTS = [
     ("Discounting doubted answers", "calibration.SLIP_RATE", 1e-9, ("sound-errors", "esc50-errors", "bird")),
     ("Exploring by the number of classes", "questions.EVEN_ODDS", 1e6, ("all-birds", "all-sounds")),
     ("Exploring outliers", "questions.OUTLIER_POWER", 0, ("first-bird", "first-sound", "all-sounds")),
-    ("Outliers by their residual", "points.BACKGROUND_SHARE", 0, ("first-bird", "first-sound", "all-sounds")),
     ("Exploring when stuck", "questions.STUCK_SHARE", 0, ("bird", "sound")),
     ("Asking for likely positives first", "questions.CONFIRMING", 0, ("bird", "sound")),
     ("Preferring positives unlike the answers", "questions.VARIANCE_POWER", 0, ("bird-joined", "sound")),

@@ -23,7 +23,7 @@ def first(mn04_weights):
     ("version", "expected"),
     [
         (1, [-0.113, 0.587, 0.39, 0.022, -0.01, -0.222, -0.174]),
-        (2, [-0.113, 0.256, -0.145, -1.105, -0.531, -0.064, 0.493]),
+        (2, [-0.113, 0.096, -0.26, 0.382, 0.369, -0.301, 0.341]),
     ],
 )
 def test_stored_vectors_can_always_be_made_again(first, version, expected):

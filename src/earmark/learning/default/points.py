@@ -1,4 +1,4 @@
-"""Windows as the models and the questions see them: a direction, a length, a residual and a sketch."""
+"""Windows as the models and the questions see them: a direction, a length and a sketch."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +11,6 @@ from earmark.learning.default.space import FeatureSpace, lengths, unit
 from earmark.learning.evidence import no_rows
 from earmark.learning.pool import Floats, Rows, blocks
 
-BACKGROUND_SHARE = 1 / 16  # of the axes
 SKETCH_DIMENSIONS = 192
 SKETCH_BIAS = 0.2  # the share of the constant coordinate that a sketch keeps
 SAME = 0.9999  # the cosine of two sketches of one sound
@@ -23,15 +22,12 @@ LANDMARKS_PER_NEIGHBOUR = 20  # a tiny pool is smoothed less, or all its windows
 class Points(NamedTuple):
     """Windows in a feature space. A window's coordinates are `direction * length`.
 
-    Its `residual` says how far it stands out: the length that is left without the pool's strongest axes,
-    along which backgrounds vary. Its `sketch` is for judging likeness: a unit vector of the leading
-    coordinates. For exclusive classes that is averaged with its nearest neighbours', which removes much of
-    what is peculiar to the one window.
+    Its `sketch` is for judging likeness: a unit vector of the leading coordinates. For exclusive classes that
+    is averaged with its nearest neighbours', which removes much of what is peculiar to the one window.
     """
 
     direction: Floats
     length: Floats
-    residual: Floats
     sketch: Floats
 
     def at(self, index: Rows | slice) -> "Points":
@@ -67,7 +63,6 @@ class Projector:
     def __call__(self, components: Floats) -> Points:
         coordinates = self.space.transform(components)
         length = lengths(coordinates)
-        residual = lengths(coordinates[:, int(BACKGROUND_SHARE * coordinates.shape[1]) :])
         sketch = _leading(self.space, coordinates)
         if neighbours := min(NEIGHBOURS, len(self.landmarks) // LANDMARKS_PER_NEIGHBOUR):
             for first, last in blocks(0, len(sketch), 128):
@@ -75,7 +70,7 @@ class Projector:
                 cosines[cosines > SAME] = -1  # the window itself, or a copy of it
                 nearest = np.argpartition(cosines, -neighbours, axis=1)[:, -neighbours:]
                 sketch[first:last] += self.landmarks[nearest].mean(axis=1)
-        return Points(coordinates / length[:, None], length, residual, unit(sketch))
+        return Points(coordinates / length[:, None], length, unit(sketch))
 
 
 def _leading(space: FeatureSpace, coordinates: Floats) -> Floats:

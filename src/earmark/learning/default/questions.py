@@ -29,7 +29,7 @@ OWN_WEIGHT = 4.0  # of a window's own uncertainty, beside that of the windows th
 VARIANCE_POWER = 3
 LEAST_SHARE_OF_BEST = 0.4  # of scores, so that a near copy of a positive comes before an unlikely window
 OUTLIER_POWER, FIRST_OUTLIER_POWER = 12.0, 1.5
-OWN_OUTLIER_SHARE = 0.25  # of that power, for the window that is asked about
+OWN_OUTLIER_POWER = 3.0  # the most for the window that is asked about, as against those that it covers
 RARITY_POWER = 6
 USUAL_EMPTY_SHARE = 0.6  # before any answer
 EVEN_ODDS = 2  # with this many classes unfound, half of the questions explore
@@ -139,11 +139,10 @@ class OverlappingQuestions(Questions):
 
     def explore(self, allowed: Flags, heard: Floats, rng: np.random.Generator) -> tuple[Rows, Floats]:
         """Rare sounds stand out from the pool's mean, so the rarer the classes, the more outliers count."""
-        standing_out = self._outlier_ranks(self.candidates) ** self._outlier_power
-        rows, gains = self._herd(
-            standing_out * self._typical(allowed), SHORTLIST, heard, rng, EXPLORING_WIDTH
-        )
-        return rows, gains * standing_out[rows] ** OWN_OUTLIER_SHARE
+        ranks, power = self._outlier_ranks(self.candidates), self._outlier_power
+        weights = ranks**power * self._typical(allowed)
+        rows, gains = self._herd(weights, SHORTLIST, heard, rng, EXPLORING_WIDTH)
+        return rows, gains * ranks[rows] ** min(power, OWN_OUTLIER_POWER)
 
     def refine(self, allowed: Flags, heard: Floats, rng: np.random.Generator) -> tuple[Rows, Floats]:
         """Ask about one class, drawn with a preference for those that have few positives.
@@ -174,9 +173,9 @@ class OverlappingQuestions(Questions):
         return self._last_fit[1]
 
     def _outlier_ranks(self, points: Points) -> Floats:
-        """For each point, the share of the pool's windows that have a smaller residual."""
-        usual = np.sort(self.candidates.residual[self.sampled])
-        return ((usual.searchsorted(points.residual) + 1) / (len(usual) + 1)).astype(np.float32)
+        """For each point, the share of the pool's windows that lie nearer its mean."""
+        usual = np.sort(self.candidates.length[self.sampled])
+        return ((usual.searchsorted(points.length) + 1) / (len(usual) + 1)).astype(np.float32)
 
     @cached_property
     def _outlier_power(self) -> float:

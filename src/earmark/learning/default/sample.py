@@ -15,7 +15,7 @@ from earmark.learning.pool import Floats, Pool, Rows, blocks
 
 HINTED_SHARE = 0.003  # of the sample: the windows that a hint rates highest, which stand for it
 KEPT_PROJECTIONS = 3
-LONGEST = 0.99  # a quantile
+LONGEST = 0.75  # the quantile of lengths from which windows count alike
 
 _Key: TypeAlias = tuple[bytes, int, bool]
 
@@ -63,10 +63,10 @@ class PoolSample:
 
 
 def _weighted_moments(components: Floats) -> Floats:
-    """Second moments in which a window counts for its squared length, up to that of the longest 1%.
+    """Second moments in which a window counts for its squared length, up to a cap.
 
     False alarms are mostly other prominent sounds, so whitening should shrink those too, and not only the
-    ways in which backgrounds differ.
+    ways in which backgrounds differ. The cap keeps rare sounds, which are what people seek, from shrinking.
     """
     length = lengths(components)
     factors = np.minimum(length, np.quantile(length, LONGEST))

@@ -14,7 +14,7 @@ from earmark.learning.pool import Floats, Rows
 
 AXES = 64  # directions of variation within groups that are whitened; the rest count as they are
 SHRINKAGE = 5.0  # a direction is halved in variance when it has this many times the mean variance
-FALSE_ALARMS = 0.005  # the share of held-out windows that each measure's limit leaves outside
+FALSE_ALARMS = 0.003  # the share of held-out windows that each measure's limit leaves outside
 FOLDS = 5
 ENOUGH_RECORDINGS = 200  # to read a limit from their quantile, with no allowance for a small sample
 WIDEST = 2.5  # times the median: the limit where few recordings leave it in doubt
