@@ -36,6 +36,7 @@ _LEAST_VARIANCE = 0.1  # of a band's peaks, so that a few examples that agree by
 _STEADY_RISE_DB = 2.0
 _MOST = 0.75
 _CLEAR_PEAK_DB = 3.0
+_NOISE_PEAK_DB = 6.5  # by which steady noise peaks above its sustained level
 _FAINT_LEVEL = 1.5  # which noise alone reaches
 
 
@@ -92,7 +93,10 @@ def _as_steady(
     if in_runs > 0.5 and others and sustained_db.max() > 2 * max(peak_db, _CLEAR_PEAK_DB):
         return CallProfile(steady=True, band_weights=_as_weights(sustained_db))
     is_faint = np.median([class_level(profile, each)[each.window].max() for each in own]) < _FAINT_LEVEL
-    return CallProfile(steady=True) if is_faint or (in_runs >= _MOST and peak_db < _CLEAR_PEAK_DB) else None
+    # The windows that got a no may peak as much as the class does, so its peaks are also set against noise's.
+    own_peak_db = _median_db([each.peak_db for each in own]) @ profile.shares(BANDS)
+    has_peaks = max(peak_db, own_peak_db - _NOISE_PEAK_DB) >= _CLEAR_PEAK_DB
+    return CallProfile(steady=True) if is_faint or (in_runs >= _MOST and not has_peaks) else None
 
 
 def _contrast_db(
