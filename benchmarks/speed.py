@@ -45,6 +45,8 @@ def run_in_release(part: str) -> None:
     (weights,) = embedders.fetch(embedders.choose("mn04", data.WEIGHTS)[0])
     links = {cache / name: data.soundscapes(name) for name in ("pool", "test")}
     links[release.parent / "shared/models/mn04-standin.pt"] = weights
+    if (names := weights.with_name("class_labels_indices.csv")).exists():
+        links[release.parent / "shared/models" / names.name] = names
     for link, target in links.items():
         link.parent.mkdir(parents=True, exist_ok=True)
         if not link.exists():

@@ -13,6 +13,7 @@ import numpy as np
 from earmark.learning.pool import Floats, Rows
 
 AXES = 64  # directions of variation within groups that are whitened; the rest count as they are
+SPARE_AXES = 10
 SHRINKAGE = 5.0  # a direction is halved in variance when it has this many times the mean variance
 FALSE_ALARMS = 0.003  # the share of held-out windows that each measure's limit leaves outside
 FOLDS = 5
@@ -118,8 +119,6 @@ class Novelty:
     @classmethod
     def _of_groups(cls, examples: Examples) -> "Novelty":
         """The whitening and the centres, with no limits yet."""
-        from sklearn.utils.extmath import randomized_svd
-
         vectors = examples.vectors
         groups, positions = np.unique(examples.groups, return_inverse=True)
         means = np.stack([vectors[positions == at].mean(axis=0) for at in range(len(groups))])
@@ -130,7 +129,7 @@ class Novelty:
         borrowed = np.square(overall + typical) / len(vectors) + np.square(0.05 * typical)
         scale = 1 / np.sqrt(np.square(deviations).mean(axis=0) + borrowed)
         deviations *= scale
-        _, singular, axes = randomized_svd(deviations, min(AXES, *vectors.shape), n_iter=1, random_state=0)
+        singular, axes = _leading_axes(deviations, min(AXES, *vectors.shape))
         variances = np.square(singular) / len(vectors)
         damping = variances / (variances + SHRINKAGE * np.square(deviations).mean() + 1e-6)
         origin = vectors.mean(axis=0)
@@ -144,6 +143,20 @@ class Novelty:
             medians=np.zeros(2, np.float32),
             margins=np.ones(2, np.float32),
         )
+
+
+def _leading_axes(points: Floats, n: int) -> tuple[Floats, Floats]:
+    """The largest singular values and their axes, by a randomised SVD (Halko et al. 2011).
+
+    scikit-learn has one, but importing it would add seconds to every command that gives events.
+    """
+    is_wide = len(points) < points.shape[1]
+    tall = points.T if is_wide else points
+    probes = np.random.RandomState(0).normal(size=(tall.shape[1], n + SPARE_AXES)).astype(np.float32)
+    basis, _ = np.linalg.qr(tall @ (tall.T @ (tall @ probes)))
+    left, singular, right = np.linalg.svd(basis.T @ tall, full_matrices=False)
+    axes = (basis @ left).T if is_wide else right
+    return singular[:n], axes[:n]
 
 
 def _held_out(examples: Examples) -> tuple[Rows, Floats, int]:
