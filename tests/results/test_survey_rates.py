@@ -119,13 +119,18 @@ def test_a_verdict_stays_with_an_event_whose_edges_have_moved(taught, present, t
     assert clip.stretch not in [each.stretch for each in walk.next_clips(left)]
 
 
-def test_a_yes_to_a_window_of_two_calls_counts_for_less_than_a_yes_to_each():
-    size = 40
+def wholly_heard(searched):
+    """The tally and the windows of one recording whose every window was audited."""
+    size, nothing = len(searched), np.zeros(len(searched), int)
     strata = Strata(np.array([size]), np.zeros(1))
     tally = Tally.blank(strata, Bins.by_score(strata.sizes), 1, np.zeros(1), 0)
-    tally = tally.with_answers(np.zeros(10, int), np.zeros(30, int))
-    rows, nothing = np.arange(size), np.zeros(size, int)
-    windows = SurveyWindows(nothing, nothing, nothing, searched=rows % 4 == 0, heard=rows >= 0)
+    windows = SurveyWindows(nothing, nothing, nothing, searched, heard=np.ones(size, bool))
+    return tally.with_answers(nothing[searched], nothing[~searched]), windows
+
+
+def test_a_yes_to_a_window_of_two_calls_counts_for_less_than_a_yes_to_each():
+    rows = np.arange(40)
+    tally, windows = wholly_heard(rows % 4 == 0)
 
     def estimated(calls, marked):
         at = np.repeat(rows[::4], calls)
@@ -138,12 +143,8 @@ def test_a_yes_to_a_window_of_two_calls_counts_for_less_than_a_yes_to_each():
 
 
 def test_events_that_fill_their_windows_may_be_many_calls_until_each_is_confirmed():
-    size = 80
-    strata = Strata(np.array([size]), np.zeros(1))
-    tally = Tally.blank(strata, Bins.by_score(strata.sizes), 1, np.zeros(1), 0)
-    tally = tally.with_answers(np.zeros(30, int), np.zeros(50, int))
-    rows, nothing = np.arange(size), np.zeros(size, int)
-    windows = SurveyWindows(nothing, nothing, nothing, searched=rows % 8 < 3, heard=rows >= 0)
+    rows = np.arange(80)
+    tally, windows = wholly_heard(rows % 8 < 3)
 
     def counts(marked):
         at = rows[::8]
