@@ -1,6 +1,9 @@
 """Synthetic recordings of a pump in six states: steady sounds that differ finely."""
 
+from pathlib import Path
+
 import numpy as np
+import soundfile
 
 RATE_HZ = 16_000
 STATES = ("normal", "imbalance", "misalignment", "looseness", "bearing", "leak")
@@ -45,3 +48,11 @@ def _noise(rng: np.random.Generator, length: int, shape_db: np.ndarray) -> np.nd
     gains_db = np.interp(np.linspace(0, 1, len(spectrum)), np.linspace(0, 1, len(shape_db)), shape_db)
     noise = np.fft.irfft(spectrum * 10 ** (gains_db / 20), length)
     return noise / noise.std()
+
+
+def saved(path: Path, *arguments) -> Path:
+    """The file of `recording(*arguments)`, written unless it is there."""
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        soundfile.write(path, recording(*arguments), RATE_HZ)
+    return path

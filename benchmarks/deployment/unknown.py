@@ -12,7 +12,6 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-import soundfile
 from sklearn.metrics import roc_auc_score
 
 from benchmarks import data
@@ -65,11 +64,7 @@ def pump_vectors(number: int) -> np.ndarray:
     """States by takes by windows by numbers."""
     folder = data.CACHE / f"pump-{number}"
     takes = [(state, take) for state in machines.STATES for take in range(TAKES)]
-    files = [folder / f"{state}-{take}.wav" for state, take in takes]
-    folder.mkdir(parents=True, exist_ok=True)
-    for file, (state, take) in zip(files, takes, strict=True):
-        if not file.exists():
-            soundfile.write(file, machines.recording(state, number, take), machines.RATE_HZ)
+    files = [machines.saved(folder / f"{state}-{take}.wav", state, number, take) for state, take in takes]
     vectors = embedded(folder.name, "mn04", files, 2.0).vectors
     return vectors.reshape(len(machines.STATES), TAKES, -1, vectors.shape[1])
 

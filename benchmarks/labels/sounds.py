@@ -7,7 +7,6 @@ from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
-import soundfile
 
 from benchmarks import data
 from benchmarks.deployment import machines
@@ -135,11 +134,10 @@ def pump(number: int) -> Sounds:
     """Steady sounds: takes of a synthetic pump, each in one state from start to end."""
     folder = data.CACHE / f"steady-{number}"
     takes = [(state, take) for take in range(TAKES) for state in machines.STATES]
-    paths = [folder / f"{take:02}-{state}.flac" for state, take in takes]
-    folder.mkdir(parents=True, exist_ok=True)
-    for path, (state, take) in zip(paths, takes, strict=True):
-        if not path.exists():
-            soundfile.write(path, machines.recording(state, number, take, TAKE_S), machines.RATE_HZ)
+    paths = [
+        machines.saved(folder / f"{take:02}-{state}.flac", state, number, take, TAKE_S)
+        for state, take in takes
+    ]
     windows = embedded(folder.name, "mn04", paths, WINDOW_S)
     truth = np.eye(len(machines.STATES), dtype=bool)[windows.recording % len(machines.STATES)]
     return Sounds(

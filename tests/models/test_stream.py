@@ -70,7 +70,7 @@ def test_a_stream_gives_the_events_of_the_same_audio_in_a_file(loaded, samples, 
     (tmp_path / "recording").write_bytes(content)
     from_file = loaded.predict(tmp_path / "recording")
     streamed = sorted(loaded.listen(Microphone(content)), key=lambda event: event.start_s)
-    assert len(from_file) >= 4  # a lossy codec may add a false one
+    assert len(from_file) in ((4, 5) if kind == "mpegts" else (4,))  # MP2 can make a knock a whistle too
     for one, other in zip(streamed, from_file, strict=True):
         assert (one.label, one.start_s, one.end_s) == (other.label, other.start_s, other.end_s)
         assert (one.peak_hz, one.level_db) == (other.peak_hz, other.level_db)

@@ -1,4 +1,4 @@
-"""scikit-learn's random forest, tree for tree, without the checks and copies that slow a small fit."""
+"""scikit-learn's random forest, without the checks and copies that slow a small fit."""
 
 import numpy as np
 import sklearn

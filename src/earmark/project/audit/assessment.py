@@ -47,7 +47,7 @@ class PoolWindows(NamedTuple):
         return cls(axis, recording, axis.at(recording, places.start_s), axis.at(recording, places.end_s))
 
     @property
-    def overlap(self) -> float:
+    def per_moment(self) -> float:
         """The mean number of windows that hold a moment."""
         lengths = self.ends - self.starts
         new = np.minimum(lengths, np.diff(self.ends, prepend=-np.inf))
@@ -148,7 +148,7 @@ class Assessment:
             bin=self.bins,
             searched=(self.flagged & ~self.no) | self.yes,
             heard=self.yes | self.no,
-            overlap=self.windows.overlap,
+            overlap=self.windows.per_moment,
         )
         events = self.events._replace(part=piece_of_event[self.events.part])
         return CountModel.of(self.tally, windows, events, len(effort.hours))
