@@ -22,8 +22,9 @@ class Site:
 
     def start(self):
         self.project = self.running.enter_context(earmark.Project.open(self.folder))
-        self.server = self.running.enter_context(Server(self.folder, port=self.port))
-        self.server.present(self.project)
+        self.server = Server(self.folder, port=self.port)
+        self.server.present(self.project)  # first, or a page that is retrying may get a 503
+        self.running.enter_context(self.server)
         self.port = None  # the next start takes the one that the project remembers
         self.address = self.server.addresses[0]
         self.api = self.running.enter_context(self.client())
